@@ -1,0 +1,1 @@
+"""The press-side agent: force samples in, wear per stroke out."""

@@ -1,0 +1,1 @@
+"""Samples to strokes: detection, cleaning, alignment and phases."""
