@@ -1,0 +1,52 @@
+"""Tables that people keep by hand, such as inspections: found by their column names."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge_agent.errors import InputError
+from edge_agent.readers.headings import fold, is_unit
+from edge_agent.readers.table import Table, open_table
+
+_MOST_BYTES = 20_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class NamedTable:
+    table: Table
+    header_line: int
+    columns: list[str]  # in lower case
+    records: list[tuple[int, dict[str, str]]]  # each row's line, and its cells by column
+
+
+def read_named_table(path: Path, required: Collection[str]) -> NamedTable:
+    """The rows under the first line that names all `required` columns."""
+    table = open_table(path)
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path} is larger than {_MOST_BYTES // 10**6} MB, the limit for such a table.")
+    rows = table.rows()
+    header = next((row for row in rows if set(required) <= set(_columns(row.cells))), None)
+    if header is None:
+        raise InputError(f"{path} needs a header line with the columns {', '.join(required)}.")
+    columns = list(_columns(header.cells))
+    if twice := next((name for name in columns if name and columns.count(name) > 1), None):
+        raise table.fault(header.line, f"the column {twice!r} is there twice")
+    records: list[tuple[int, dict[str, str]]] = []
+    for line, cells in rows:
+        if len(cells) > len(columns):
+            raise table.fault(
+                line, f"{len(cells)} cells under {len(columns)} column names. Quote a cell that has a comma"
+            )
+        cells += [""] * (len(columns) - len(cells))
+        units = [cell.strip("[]()-") for cell in cells]
+        if not records and all(is_unit(unit) for unit in units if unit):
+            columns = [
+                f"{name} [{fold(unit)}]" if unit else name for name, unit in zip(columns, units, strict=True)
+            ]
+        elif list(_columns(cells)) != columns and not cells[0].startswith("# "):
+            records.append((line, dict(zip(columns, cells, strict=True))))
+    return NamedTable(table, header.line, columns, records)
+
+
+def _columns(cells: list[str]) -> Iterator[str]:
+    return (fold(cell.lstrip("# ")) for cell in cells)
