@@ -1,0 +1,99 @@
+"""What the pipeline finds. The field names are those on the wire; what is not known is None."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+Stage: TypeAlias = Literal["run_in", "steady", "accelerated"]
+AnomalyKind: TypeAlias = Literal[
+    "double_sheet", "slug", "empty_stroke", "broken_punch", "overload", "underload", "shape"
+]
+Detail: TypeAlias = dict[str, str | float | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    job: str | None = None
+    coil: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Force:
+    """The sum of the force channels after drift correction, with the main load positive."""
+
+    peak: float | None
+    reverse: float | None
+    unit: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelForce:
+    peak: float | None
+    reverse: float | None
+    work: float | None  # the area under the positive force over time, in the force's unit times seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Anomaly:
+    kind: AnomalyKind
+    channel: str
+
+
+@dataclass(frozen=True, slots=True)
+class Wear:
+    """One station's wear. `low` and `high` bound 90 % intervals."""
+
+    station: str
+    life: str
+    stroke: int  # since this station's last regrind
+    quantity: str | None = None
+    index: float | None = None
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    unit: str | None = None
+    limit: float | None = None
+    stage: Stage | None = None
+    remaining_strokes: int | None = None
+    remaining_low: int | None = None
+    remaining_high: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StrokeResult:
+    time_s: float
+    tool: str
+    life: str
+    stroke: int
+    model: str | None
+    context: Context
+    force: Force
+    channels: dict[str, ChannelForce]
+    wear: Wear  # the station nearest its limit
+    stations: tuple[Wear, ...]
+    anomalies: tuple[Anomaly, ...]
+    quality: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Alarm:
+    """An alarm as it stands after a change. A tool has at most one alarm of a name."""
+
+    name: str
+    active: bool
+    message: str
+    time_s: float
+    stations: tuple[str, ...] = ()
+    acknowledged: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that happened once, such as a new coil."""
+
+    kind: str
+    message: str
+    time_s: float
+    detail: Detail = field(default_factory=dict)
+
+
+Result: TypeAlias = StrokeResult | Alarm | Notice
