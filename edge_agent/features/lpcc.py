@@ -1,0 +1,64 @@
+"""Linear-prediction cepstral coefficients.
+
+TSFEL rounds the autocorrelation to float32 and then inverts its nearly singular Toeplitz matrix, so the
+result hangs on the last bit of that rounding. Agreeing with it means rounding the same way.
+"""
+
+import numpy as np
+
+from edge_agent.features.fourier import dft_matrix, fast_length
+from edge_agent.features.rows import Features, each_row
+from edge_agent.features.segments import Segments
+from edge_agent.types import Floats
+
+COEFFICIENTS = 12
+SCIPY_USES_FFT_FROM_SAMPLES = 2381
+FFT_ROUNDING = 1e-14  # of the energy
+
+_ORDERS = np.arange(COEFFICIENTS - 1)
+_TOEPLITZ = np.abs(_ORDERS[:, None] - _ORDERS)
+_DFT = dft_matrix(COEFFICIENTS, COEFFICIENTS)
+_DFT_OF_PREDICTOR, _DFT_OF_ONE = _DFT[1:], _DFT[0]
+_LOG_MAGNITUDE_TO_CEPSTRUM = _DFT[:, ::2] * (2 / COEFFICIENTS)
+
+
+def lpcc(segments: Segments) -> Features:
+    cepstrum: Floats = each_row(_cepstrum, segments.samples)
+    return cepstrum.T
+
+
+def _cepstrum(samples: Floats) -> Floats:
+    products = _lag_products(samples).astype(np.float32).astype(np.float64)
+    if not 0 < products[0] < np.inf:
+        return np.zeros(COEFFICIENTS)
+    try:
+        predictor = np.linalg.inv(products[_TOEPLITZ]).dot(products[1:])
+    except np.linalg.LinAlgError:
+        return np.full(COEFFICIENTS, np.nan)
+    response = np.abs((_DFT_OF_ONE - predictor.dot(_DFT_OF_PREDICTOR)).view(np.complex128))
+    if response[0] == 0:
+        return np.zeros(COEFFICIENTS)
+    cepstrum: Floats = np.abs(np.log(response).dot(_LOG_MAGNITUDE_TO_CEPSTRUM))
+    return cepstrum
+
+
+def _lag_products(samples: Floats) -> Floats:
+    length = len(samples)
+    padded = np.zeros(length + COEFFICIENTS - 1)
+    padded[:length] = samples
+    products: Floats = np.correlate(padded, samples)
+    if length >= SCIPY_USES_FFT_FROM_SAMPLES and _on_a_float32_tie(products):
+        # Whole-numbered samples often land on a tie, which the rounding noise of scipy's FFT then breaks.
+        size = fast_length(2 * length - 1)
+        padded = np.zeros((2, size))
+        padded[0, :length], padded[1, :length] = samples, samples[::-1]
+        forwards, backwards = np.fft.rfft(padded)
+        return np.fft.irfft(forwards * backwards, size)[length - 1 : length - 1 + COEFFICIENTS]
+    return products
+
+
+def _on_a_float32_tie(products: Floats) -> bool:
+    noise = FFT_ROUNDING * products[0]
+    return bool(
+        np.count_nonzero((products - noise).astype(np.float32) != (products + noise).astype(np.float32))
+    )
