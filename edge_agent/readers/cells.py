@@ -12,7 +12,9 @@ _READS_WITH = {
     mark: re.compile(rf"[+-]?(?:(?:\d+|{_GROUPS % other})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
     for mark, other in (".,", ",.")
 }
-_CLOCK_TIME = re.compile(r"(?:(\d{1,4}[-./]\d\d?[-./]\d{1,4})[ T]+)?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)(Z|[+-][\d:]+)?")
+_CLOCK_TIME = re.compile(
+    r"(?:(\d{1,4}[-./]\d\d?[-./]\d{1,4})[ T]+)?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?)(Z|[+-][\d:]+)?"
+)
 
 
 def is_missing(cell: str) -> bool:

@@ -68,7 +68,7 @@ def _has_quickened(steps: Floats, usual_step: float) -> bool:
 def stroke_events(
     path: Path, parts: Iterable[Part], numbers: tuple[int, ...] | None, start_time_s: float
 ) -> Iterator[Stroke]:
-    """`numbers` count from the start of the life; a file's own may be a press counter, so only steps count."""
+    """`numbers` count from the life's start. A file's own may be a press counter: only its steps count."""
     rows = samples = 0
     previous: int | None = 0 if numbers else None
     for part in parts:

@@ -91,7 +91,9 @@ def _open_part(
 ) -> Part:
     rate_hz = _agreed(file, "sample rate", sidecar.sample_rate_hz, rate_hz, agree)
     unit = _agreed(file, "unit", sidecar.unit, unit, lambda a, b: conversion(a) == conversion(b))
-    settled: Layout = "rows" if _agreed(file, "layout", sidecar.layout, layout, str.__eq__) == "rows" else "stream"
+    settled: Layout = (
+        "rows" if _agreed(file, "layout", sidecar.layout, layout, str.__eq__) == "rows" else "stream"
+    )
     if sidecar.strokes is not None and settled == "stream":
         raise InputError(f"{file}: its sidecar lists stroke numbers, which needs the layout 'rows'.")
     if file.stat().st_size == 0:

@@ -22,7 +22,11 @@ class Selection:
 
 
 def select(
-    path: Path, headings: Sequence[str], channels: Sequence[str | int], cam: str | int | None, unit: str | None
+    path: Path,
+    headings: Sequence[str],
+    channels: Sequence[str | int],
+    cam: str | int | None,
+    unit: str | None,
 ) -> Selection:
     if len(headings) > (_MOST_UNNAMED_COLUMNS if not any(headings) or not channels else len(headings)):
         raise InputError(
