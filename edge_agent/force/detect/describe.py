@@ -1,0 +1,91 @@
+"""Turns a handful of anchored strokes into a pattern, measured the way that later strokes will be."""
+
+import numpy as np
+
+from edge_agent.force.detect.extent import extent
+from edge_agent.force.detect.pattern import REACH_WIDTHS, Pattern, shapes
+from edge_agent.force.detect.pulses import Pulse, pulses
+from edge_agent.force.detect.traces import prominence, unrest, view
+from edge_agent.types import Floats
+
+MARGIN = 0.2  # of the load's length
+SAME_SPEED = 0.08  # pulse widths differ by this much, as a logarithm, at one speed
+STRAY_LOAD = 0.04  # of a channel's swing
+
+
+def describe(
+    samples: Floats, channel: int, polarity: int, vibration: bool, anchors: Floats, size: int
+) -> tuple[Pattern, list[float]] | None:
+    """The pattern and its anchors, from rough (rise, width) rows in samples. None unless they are loads."""
+    traces = view(samples, size, vibration)[0]
+    trace = polarity * traces[channel]
+    rises, widths = anchors[:, 0] / size - 0.5, anchors[:, 1] / size
+    width = float(np.sort(widths)[(len(widths) - 1) // 2])
+    stretches = np.where((np.abs(np.log(widths / width)) < SAME_SPEED) | vibration, 1.0, widths / width)
+    load = extent(traces, rises, stretches, width, vibration)
+    if load is None or load.idle < 0.08 * (load.before + load.after):
+        return None
+    margin = min(max(2.0, MARGIN * (load.before + load.after)), 0.6 * load.idle)
+    starts, stops = rises - load.before * stretches, rises + load.after * stretches
+    measured = [
+        _remeasure(trace, start - margin, rise, stop + margin, own)
+        for start, rise, stop, own in zip(starts, rises, stops, widths, strict=True)
+    ]
+    height = float(np.median([pulse.height for pulse in measured]))
+    if height <= 0:
+        return None
+    own_shapes = np.concatenate(
+        [shapes(trace, starts[i, None], stops[i, None], p.height or height) for i, p in enumerate(measured)]
+    )
+    shape = np.median(own_shapes, axis=0)
+    shape /= np.linalg.norm(shape) + 1e-12
+    likeness = float(np.median(own_shapes @ shape))
+    rest = min(load.idle, 2 * (load.before + load.after))
+    rests = np.concatenate([np.c_[starts - rest, starts], np.c_[stops, stops + rest]])
+    idle = np.median([unrest(span) for span in _spans(traces, rests)] or [np.inf], axis=0)
+    swing = np.median([np.ptp(span, axis=1) for span in _spans(traces, np.c_[starts, stops])], axis=0)
+    needed = 2.5 if vibration else 4.0 if len(rises) > 3 else 10.0
+    if likeness < 0.7 or np.isinf(idle).any() or height < needed * idle[channel]:
+        return None
+    if not vibration and _drift(trace, rests) * (load.before + load.after) > 0.6 * height:
+        return None
+    own_rises = [(pulse.rise + 0.5) * size for pulse in measured]
+    shift = float(np.median([pulse.rise for pulse in measured] - rises))
+    pattern = Pattern(
+        channel=channel,
+        polarity=polarity,
+        vibration=vibration,
+        height=height,
+        width=(width if vibration else float(np.median([p.width for p in measured] / stretches))) * size,
+        before=(load.before + shift) * size,
+        after=(load.after - shift) * size,
+        margin=margin * size,
+        period=float(np.median(np.diff(own_rises) / stretches[1:])) if len(rises) > 1 else None,
+        outgrown=1.5,
+        shape=shape.tolist(),
+        likeness=min(0.9, 1 - 5 * (1 - likeness)),
+        unrest=np.maximum(STRAY_LOAD * swing, 2.5 * idle).tolist(),
+    )
+    return pattern, own_rises
+
+
+def _remeasure(trace: Floats, start: float, rise: float, stop: float, width: float) -> Pulse:
+    """The anchor's pulse as it looks from the idle before it, without its neighbours."""
+    first = max(0, int(start))
+    own = trace[first : int(stop) + 2]
+    heights = prominence(own, int(REACH_WIDTHS * width))
+    found = [
+        Pulse(p.rise + first, p.fall + first, p.height) for p in pulses(own, heights, 0.2 * heights.max())
+    ]
+    return min(found, key=lambda p: abs(p.rise - rise), default=Pulse(rise, rise + width, 0.0))
+
+
+def _spans(traces: Floats, spans: Floats) -> list[Floats]:
+    """Those (start, stop) spans of the traces that hold at least two bins."""
+    cuts = [traces[..., max(0, int(start) + 1) : max(0, int(stop) + 1)] for start, stop in spans]
+    return [cut for cut in cuts if cut.shape[-1] >= 2]
+
+
+def _drift(trace: Floats, rests: Floats) -> float:
+    """The usual slope at rest. A drifting amplifier that is reset now and then draws a saw, not loads."""
+    return abs(float(np.median([(rest[-1] - rest[0]) / (len(rest) - 1) for rest in _spans(trace, rests)])))

@@ -1,0 +1,61 @@
+"""Pulses: places where a trace rises and comes down again."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from edge_agent.types import Floats
+
+FOOT = 0.25  # humps belong to one pulse while the trace stays above this share of its height
+
+
+class Pulse(NamedTuple):
+    rise: float  # the bin at which it passes half its height on the way up
+    fall: float
+    height: float
+
+    @property
+    def width(self) -> float:
+        return self.fall - self.rise
+
+
+def pulses(trace: Floats, heights: Floats, floor: float) -> Iterator[Pulse]:
+    """The pulses higher than `floor`, in order. `heights` is the trace's prominence."""
+    above = heights > floor
+    edges = (np.flatnonzero(above[1:] != above[:-1]) + 1).tolist()  # prominence is zero at both ends
+    done = 0
+    for start, stop in zip(edges[::2], edges[1::2], strict=True):
+        while (start := max(start, done)) < stop and (height := float(heights[start:stop].max())) > floor:
+            first, last = _first_hump(heights, start, stop, height)
+            yield _measure(trace, heights, first, last)
+            done = last + 1
+
+
+def _first_hump(heights: Floats, start: int, stop: int, height: float) -> tuple[int, int]:
+    """The first and last bin of the first stretch above the foot that reaches half the height."""
+    first = start + int(np.argmax(heights[start:stop] > height / 2))
+    last = first + int(np.argmax(heights[first:] <= FOOT * height)) - 1
+    return first, last
+
+
+def _measure(trace: Floats, heights: Floats, first: int, last: int) -> Pulse:
+    peak = first + int(heights[first : last + 1].argmax())
+    height = float(heights[peak])
+    half = float(trace[peak]) - height / 2
+    upper = np.flatnonzero(trace[first : last + 1] > half)
+    rise, fall = first + int(upper[0]), first + int(upper[-1])
+    while trace[rise - 1] > half and rise > 1:
+        rise -= 1
+    while trace[fall + 1] > half and fall < len(trace) - 2:
+        fall += 1
+    return Pulse(
+        rise - _share(trace[rise], trace[rise - 1], half),
+        fall + _share(trace[fall], trace[fall + 1], half),
+        height,
+    )
+
+
+def _share(inside: float, outside: float, level: float) -> float:
+    """How far from one bin towards the next the trace crosses the level."""
+    return float((inside - level) / (inside - outside)) if outside <= level else 1.0
