@@ -54,9 +54,7 @@ def main() -> int:
     methods = (with_tsfel, extract, with_compute)
     speed_ups = []
     print("Median CPU time for a simulated stroke and its four segments")
-    print(
-        f"{'samples':>8} {'TSFEL ms':>9} {'extract ms':>11} {'speed-up':>9} {'compute ms':>11} {'speed-up':>9}"
-    )
+    print(" samples  TSFEL ms  extract ms  speed-up  compute ms  speed-up")
     for length, rate_hz in STROKES:
         times: list[list[float]] = [[] for _ in methods]
         for _ in range(ROUNDS):

@@ -58,7 +58,7 @@ def disagreements(segments: ArrayLike, sample_rate_hz: float, keys: Sequence[str
         agree = np.isclose(ours, theirs, rtol=np.array(tolerances), atol=np.array(floors), equal_nan=True)
         lines += [
             f"{keys[index]} of segment {row} is {ours[index]:.9g}, but TSFEL gives {theirs[index]:.9g}"
-            for index in np.flatnonzero(~agree)
+            for index in np.flatnonzero(~agree).tolist()
         ]
     return lines
 
@@ -73,6 +73,7 @@ def _rounding_floors(segment: Floats, sample_rate_hz: float) -> dict[str, float]
         "Spectral variation": ROUNDING,
         "LPCC": ROUNDING,
         "Spectral slope": ROUNDING / (length * sample_rate_hz),
+        "Spectral distance": ROUNDING * peak * length**2,
         "Slope": ROUNDING * peak / length,
         "Wavelet absolute mean": ROUNDING * peak,
         "Spectrogram mean coefficient": (ROUNDING * peak) ** 2 / sample_rate_hz,

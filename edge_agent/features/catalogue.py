@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from edge_agent.errors import InputError
 from edge_agent.features import lpcc, mfcc, power, spectral, statistical, temporal, wavelets
+from edge_agent.features.autocorrelation import autocorrelation
 from edge_agent.features.limits import MIN_SAMPLES, check_length, checked_rate
 from edge_agent.features.rows import Features
 from edge_agent.features.segments import Segments
@@ -79,7 +80,7 @@ _TEMPORAL = (
     _group(temporal.turning_points, "Positive turning points", "Negative turning points"),
     _group(temporal.zero_crossings, "Zero crossing rate"),
     _group(temporal.neighbourhood_peaks, "Neighbourhood peaks"),
-    _group(temporal.autocorrelation, "Autocorrelation"),
+    _group(autocorrelation, "Autocorrelation"),
 )
 _SPECTRAL = (
     _group(

@@ -7,7 +7,7 @@ result hangs on the last bit of that rounding. Agreeing with it means rounding t
 import numpy as np
 
 from edge_agent.features.fourier import dft_matrix, fast_length
-from edge_agent.features.rows import Features, each_row
+from edge_agent.features.rows import Features, each_row, lag_products
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
 
@@ -28,7 +28,7 @@ def lpcc(segments: Segments) -> Features:
 
 
 def _cepstrum(samples: Floats) -> Floats:
-    products = _lag_products(samples).astype(np.float32).astype(np.float64)
+    products = _autocorrelation(samples).astype(np.float32).astype(np.float64)
     if not 0 < products[0] < np.inf:
         return np.zeros(COEFFICIENTS)
     try:
@@ -42,11 +42,9 @@ def _cepstrum(samples: Floats) -> Floats:
     return cepstrum
 
 
-def _lag_products(samples: Floats) -> Floats:
+def _autocorrelation(samples: Floats) -> Floats:
     length = len(samples)
-    padded = np.zeros(length + COEFFICIENTS - 1)
-    padded[:length] = samples
-    products: Floats = np.correlate(padded, samples)
+    products = lag_products(samples, COEFFICIENTS - 1)
     if length >= SCIPY_USES_FFT_FROM_SAMPLES and _on_a_float32_tie(products):
         # Whole-numbered samples often land on a tie, which the rounding noise of scipy's FFT then breaks.
         size = fast_length(2 * length - 1)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from edge_agent.features.fourier import dft_matrix
-from edge_agent.features.rows import Features, choose, column, count, first, ratio, total, windows
+from edge_agent.features.rows import Features, choose, column, first, quick_total, ratio, total, windows
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
 
@@ -18,16 +18,15 @@ ROUNDING_SHOWS_BELOW = 1e-14  # variance over squared mean
 def periodogram(segments: Segments) -> Features:
     """Peak and bandwidth of the Hann periodogram of the segment scaled to unit variance."""
     spectrum, variance = segments.spectra[1], segments.variance
-    if count(np.atleast_1d(variance < ROUNDING_SHOWS_BELOW * segments.mean**2)):
+    if np.count_nonzero(variance < ROUNDING_SHOWS_BELOW * segments.mean**2):
         # Next to a constant, it matters that TSFEL scales first and centres afterwards.
         scaled = segments.samples / column(np.sqrt(variance + (variance == 0)))
         spectrum = np.fft.rfft(scaled - column(total(scaled) / segments.length))
         variance = np.sign(variance)
     power = _hann_power(spectrum, segments.length)
     upwards = np.add.accumulate(power, -1)
-    most = column(BANDWIDTH_SHARE * upwards.T[-1])
-    top = first(upwards >= most)
-    bottom = segments.bins - 1 - first(np.add.accumulate(power[..., ::-1], -1) >= most)
+    whole = column(upwards.T[-1])
+    top, bottom = first(upwards >= BANDWIDTH_SHARE * whole), first(upwards > (1 - BANDWIDTH_SHARE) * whole)
     # The window's squares sum to 3/8 of the length, and `power` is 8 times too high.
     peak = ratio(np.maximum.reduce(power, -1), variance * (3 * segments.length * segments.sample_rate_hz))
     return peak, choose(peak, abs(top - bottom) * segments.bin_hz, 0.0)
@@ -60,7 +59,7 @@ def spectrogram_means(segments: Segments) -> Features:
     number = (segments.length - width) // hop + 1
     frames = windows(segments.samples, number, width, hop)
     parts = (frames - (total(frames) / width)[..., None]) @ _frame_transform(width)
-    sums = np.vecdot(parts, parts, axis=-2).T
+    sums = quick_total(np.square(parts, out=parts).mT).T
     means: Floats = (sums[::2] + sums[1::2]) / (number * segments.sample_rate_hz)
     return means
 

@@ -23,6 +23,13 @@ def total(values: Floats) -> PerRow:
     return np.add.reduce(values, -1)
 
 
+def quick_total(values: Floats) -> PerRow:
+    """The sum in whichever order BLAS likes."""
+    length = values.shape[-1]
+    ones = _ones(length.bit_length())[:length]
+    return values.dot(ones) if values.ndim == 1 else values @ ones
+
+
 def dot(left: Floats, right: Floats) -> PerRow:
     return left.dot(right) if right.ndim == 1 else np.vecdot(left, right)
 
@@ -38,7 +45,7 @@ def first(mask: Bools) -> PerRow:
 
 def column(values: PerRow) -> PerRow:
     """Shaped to broadcast against the samples."""
-    return values[:, None] if values.ndim else values
+    return values[:, None] if isinstance(values, np.ndarray) else values
 
 
 def choose(condition: PerRow, if_true: PerRow, if_false: PerRow) -> PerRow:
@@ -78,6 +85,14 @@ def windows(values: Floats, number: int, width: int, hop: int) -> Floats:
     return np.ndarray(shape, np.float64, values, 0, (*values.strides[:-1], 8 * hop, 8))
 
 
+def lag_products(row: Floats, lags: int) -> Floats:
+    """Sums of row[i] * row[i + lag] for lags 0 to `lags`."""
+    padded = np.zeros(len(row) + lags)
+    padded[: len(row)] = row
+    products: Floats = np.correlate(padded, row)
+    return products
+
+
 def ramp(length: int) -> Floats:
     """0, 1, 2, ... cut from a shared table, so that a new length builds nothing."""
     return _ramp(length.bit_length())[:length]
@@ -86,3 +101,8 @@ def ramp(length: int) -> Floats:
 @cache
 def _ramp(bits: int) -> Floats:
     return np.arange(2.0**bits)
+
+
+@cache
+def _ones(bits: int) -> Floats:
+    return np.ones(2**bits)

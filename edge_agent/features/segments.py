@@ -33,7 +33,7 @@ class Segments:
         self.sample_rate_hz = sample_rate_hz
         self.batch_shape = samples.shape[:-1]
         self.length: int = samples.shape[-1]
-        self.bins = self.length // 2 + 1
+        self.bins: int = self.length // 2 + 1
         self.bin_hz = 1 / (self.length * (1 / sample_rate_hz))
 
     @shared

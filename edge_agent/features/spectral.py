@@ -4,7 +4,18 @@ import math
 
 import numpy as np
 
-from edge_agent.features.rows import Features, choose, column, count, dot, each_row, first, ramp, ratio, total
+from edge_agent.features.rows import (
+    Features,
+    choose,
+    column,
+    count,
+    dot,
+    each_row,
+    first,
+    quick_total,
+    ramp,
+    ratio,
+)
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
 
@@ -15,7 +26,7 @@ FUNDAMENTAL_MIN_HEIGHT = 0.3  # of the highest bin
 def moments(segments: Segments) -> Features:
     """Centroid, spread, skewness and kurtosis of the spectrum as a distribution, and its slope."""
     bins, whole = segments.bins, segments.magnitude_sum
-    shares = segments.magnitude / column(whole + (whole == 0))
+    shares = segments.magnitude / column(choose(whole, whole, 1.0))
     indices = ramp(bins)
     centre = dot(shares, indices)
     offsets = indices - column(centre)
@@ -41,14 +52,14 @@ def cumulative(segments: Segments) -> Features:
         first(running > 0.95 * end) * bin_hz,
         first(running >= 0.05 * whole) * bin_hz,
         first(running >= 0.95 * whole) * bin_hz,
-        running.T[-1] * (segments.bins / 2) - total(running),
+        running.T[-1] * (segments.bins / 2) - quick_total(running),
     )
 
 
 def decrease(segments: Segments) -> Features:
     above_dc = segments.magnitude[..., 1:]
     drops = (above_dc - column(segments.magnitude.T[0])) / ramp(segments.bins)[1:]
-    return (ratio(total(drops), total(above_dc)),)
+    return (ratio(quick_total(drops), quick_total(above_dc)),)
 
 
 def neighbouring_bins(segments: Segments) -> Features:
@@ -69,7 +80,7 @@ def human_range_energy(segments: Segments) -> Features:
 def _nearest_bin(segments: Segments, frequency_hz: float) -> int:
     below = int(frequency_hz / segments.bin_hz)
     above_is_nearer = (below + 1) * segments.bin_hz - frequency_hz < frequency_hz - below * segments.bin_hz
-    return min(below + above_is_nearer, segments.bins - 1)
+    return min(below + int(above_is_nearer), segments.bins - 1)
 
 
 def entropy(segments: Segments) -> Features:
@@ -79,7 +90,7 @@ def entropy(segments: Segments) -> Features:
 
 def _entropy(magnitude: Floats) -> float:
     power = magnitude * magnitude
-    whole = total(power)
+    whole = quick_total(power)
     if whole == 0:
         return 0.0
     power /= whole

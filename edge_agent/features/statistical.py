@@ -13,8 +13,8 @@ from edge_agent.features.rows import (
     each_row,
     median_in_place,
     middle,
+    quick_total,
     ramp,
-    total,
 )
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
@@ -36,7 +36,7 @@ def mean(segments: Segments) -> Features:
 
 def spread(segments: Segments) -> Features:
     """Variance, standard deviation and mean absolute deviation."""
-    return segments.variance, segments.variance**0.5, total(np.abs(segments.centred)) / segments.length
+    return segments.variance, segments.variance**0.5, quick_total(np.abs(segments.centred)) / segments.length
 
 
 def shape(segments: Segments) -> Features:
@@ -119,4 +119,4 @@ def _histogram_mode(ordered: Floats) -> float:
     below = ordered.searchsorted(edges)
     below[-1] = len(ordered)  # the last bin includes its upper edge
     fullest = int((below[1:] - below[:-1]).argmax())
-    return (edges.item(fullest) + edges.item(fullest + 1)) / 2
+    return float(edges[fullest] + edges[fullest + 1]) / 2

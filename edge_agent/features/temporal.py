@@ -1,21 +1,15 @@
 """Features of the order of the samples."""
 
-import math
-
 import numpy as np
 
-from edge_agent.features.fourier import fast_length
 from edge_agent.features.rows import (
     Features,
-    choose,
-    column,
     count,
     dot,
-    first,
     median_in_place,
+    quick_total,
     ramp,
     ratio,
-    total,
 )
 from edge_agent.features.segments import Segments
 
@@ -25,7 +19,7 @@ PEAK_NEIGHBOURS = 10
 def area(segments: Segments) -> Features:
     """Sum of the trapezoids' absolute areas."""
     doubled = segments.samples[..., 1:] + segments.samples[..., :-1]
-    return (total(np.abs(doubled, out=doubled)) / (2 * segments.sample_rate_hz),)
+    return (quick_total(np.abs(doubled, out=doubled)) / (2 * segments.sample_rate_hz),)
 
 
 def centroid(segments: Segments) -> Features:
@@ -44,10 +38,10 @@ def step_sums(segments: Segments) -> Features:
     """Mean step, mean and sum of the absolute steps, and the length of the curve."""
     steps, number = segments.steps, segments.length - 1
     scratch = np.abs(steps)
-    travel = total(scratch)
+    travel = quick_total(scratch)
     scratch *= scratch
     scratch += 1.0
-    return segments.net_step / number, travel / number, travel, total(np.sqrt(scratch, out=scratch))
+    return segments.net_step / number, travel / number, travel, quick_total(np.sqrt(scratch, out=scratch))
 
 
 def step_medians(segments: Segments) -> Features:
@@ -73,18 +67,3 @@ def neighbourhood_peaks(segments: Segments) -> Features:
         highest = np.maximum(highest[..., shift:], highest[..., :-shift])
     around = np.maximum(highest[..., : -PEAK_NEIGHBOURS - 1], highest[..., PEAK_NEIGHBOURS + 1 :])
     return (count(segments.samples[..., PEAK_NEIGHBOURS:-PEAK_NEIGHBOURS] > around),)
-
-
-def autocorrelation(segments: Segments) -> Features:
-    """The first lag, up to a third of the length, at which the unbiased autocorrelation is below 1/e.
-
-    NaN where there is none, and 1 for a constant.
-    """
-    length, lags = segments.length, segments.length // 3
-    size = fast_length(length + lags)
-    spectrum = np.fft.rfft(segments.centred, size)
-    spectrum *= spectrum.conj()
-    products = np.fft.irfft(spectrum, size)[..., : lags + 1]
-    lag = first(products < (length - ramp(lags + 1)) * column(segments.variance / math.e))
-    found = choose(lag, lag, np.nan)
-    return (choose(np.logical_or.reduce(segments.steps != 0.0, -1), found, 1.0),)
