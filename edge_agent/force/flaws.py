@@ -8,7 +8,7 @@ AT_FULL_SCALE = 0.999  # a converter's positive rail is one step short of its ra
 FEWEST_FLAT = 3  # two equal samples may just straddle a peak
 FEWEST_SCATTERED = 8  # samples at the rail where a vibration only grazes it
 FEWEST_LEVELS = 24  # a coarser channel has flat tops anyway
-SMALLEST_CUT = 0.01  # of the swing
+SMALLEST_CUT = 0.01  # of the swing; a short flat needs more, since chance makes those
 
 
 def flaws(samples: Floats, signal: Signal) -> tuple[str, ...]:
@@ -40,27 +40,28 @@ def _is_rail(values: Floats, level: float, swing: float) -> bool:
     ranked = np.sort(depth)
     steps = np.diff(ranked)
     steps = steps[steps > 0]
-    if swing < FEWEST_LEVELS * steps.min():
+    if len(steps) < min(FEWEST_LEVELS, len(values) // 4):
         return False
     # A coarse converter or a short float has its widest steps far from zero, so take those by the extreme.
     step = float(steps[:8].min())
     beneath = int(np.searchsorted(ranked, 4.5 * step)) - len(at)
-    if len(at) < 1.5 * beneath:
+    if len(at) < 1.2 * beneath:
         return False
+    changes = np.diff(depth)
+    changed = np.flatnonzero(changes)
+    if np.count_nonzero(np.diff(changed) > 2) > len(changed) / 2:
+        return False  # the stairs of a slow sensor that holds each reading
     breaks = np.flatnonzero(np.diff(at) > 1)
     firsts, lasts = at[np.append(0, breaks + 1)], at[np.append(breaks, -1)]
     longest = int((lasts - firsts).argmax())
     first, last = int(firsts[longest]), int(lasts[longest])
-    if last - first + 1 < FEWEST_FLAT:
-        return len(at) >= FEWEST_SCATTERED and len(at) > 3 * beneath
-    return _has_corners(depth, first, last, swing)
-
-
-def _has_corners(depth: Floats, first: int, last: int, swing: float) -> bool:
-    """Whether the flanks meet the flat at an angle, and would have gone on well beyond it."""
     count = last - first + 1
+    if count < FEWEST_FLAT:
+        return len(at) >= FEWEST_SCATTERED and len(at) > 3 * beneath
     away = np.array([1 + count // 8, 3, 9])
     left, right = depth[np.maximum(first - away, 0)], depth[np.minimum(last + away, len(depth) - 1)]
+    turns = np.count_nonzero(np.diff(changes[changed] > 0))
+    if turns < len(values) / 10 and left[1] < 0.13 * left[2] and right[1] < 0.13 * right[2]:
+        return False  # a plateau without noise, which the flanks meet without a corner
     cut = (left[0] + right[0]) / away[0] * count / 8  # the top of a parabola with these flanks
-    rounded = left[1] < 0.13 * left[2] and right[1] < 0.13 * right[2]
-    return bool(cut > SMALLEST_CUT * swing and not rounded)
+    return bool(cut > SMALLEST_CUT * swing * (1 + 12 / count))

@@ -34,35 +34,40 @@ class Finder:
     unclaimed: int = 0  # from here on the signal belongs to no stroke yet
     searched: float = 0.0  # no stroke of the pattern is anchored before this
     trusted: float = 0.0  # up to here the pattern has been checked against the signal
-    doubted: bool = False  # the next stroke does not fit, and waits for those after it
+    doubt: float | None = None  # the anchor of a stroke that does not fit, and waits for those after it
     next_study: int = 0
 
     def restart(self, position: int) -> None:
         """Begins a signal that does not continue the one before."""
         self.wake = self.unclaimed = self.next_study = position
         self.searched = self.trusted = position
-        self.doubted = False
+        self.doubt = None
+
+    @property
+    def settled(self) -> float:
+        """No more strokes are anchored before this, unless they are of another die."""
+        return self.unclaimed if self.pattern is None else max(self.unclaimed, self.searched)
 
     def step(self, tape: Tape, now: int, ended: bool, cam_cycle: float | None) -> list[Window]:
         windows: list[Window] = []
         studied = -1
         while True:
-            if self.pattern and not self.doubted:
+            if self.pattern and self.doubt is None:
                 found = len(windows)
                 pending = self._follow(tape, now, ended, windows)
-                if self.doubted or len(windows) > found:
-                    wait_s = STUDY_INTERVALS_S[0] if self.doubted else SILENCE_S
+                if self.doubt is not None or len(windows) > found:
+                    wait_s = STUDY_INTERVALS_S[0] if self.doubt is not None else SILENCE_S
                     self.next_study = self.unclaimed + int(wait_s * tape.sample_rate_hz)
-                    if not self.doubted:
+                    if self.doubt is None:
                         self.next_study += int(2 * (self.pattern.period or self.pattern.window))
                 if pending:
                     return windows
-            if not (ended or now >= self.next_study) or (studied == self.unclaimed and not self.doubted):
+            if not (ended or now >= self.next_study) or (studied == self.unclaimed and self.doubt is None):
                 break
             studied = self.unclaimed
             if not self._study(tape, now, ended, cam_cycle):
                 break
-        if self.pattern is None or self.doubted:
+        if self.pattern is None or self.doubt is not None:
             self.wake = self.next_study
         return windows
 
@@ -80,9 +85,8 @@ class Finder:
             if isinstance(seen, Sighting):
                 anchor = start + seen.anchor
                 if not seen.familiar and anchor > self.trusted:
-                    self.doubted = True
+                    self.doubt = anchor
                     self.searched = max(self.searched, anchor - pattern.window)
-                    self.trusted = -anchor
                     return False
                 if seen.familiar or seen.plausible:
                     windows.append(self._claim(pattern, seen, anchor))
@@ -127,7 +131,7 @@ class Finder:
         if lesson and self.pattern and lesson.pattern.vibration and not self.pattern.vibration:
             lesson = None  # a force sensor that only shakes is on an idle press
         rises = [start + rise for rise in lesson.rises] if lesson else []
-        doubt = -self.trusted if self.doubted else start
+        doubt = start if self.doubt is None else self.doubt
         pause = min(max((now - start) / 3, STUDY_INTERVALS_S[0] * rate), STUDY_INTERVALS_S[1] * rate)
         self.next_study = now + int(pause) + 1
         full = self.next_study - start > MEMORY_S * rate
@@ -138,13 +142,13 @@ class Finder:
             self._adopt(lesson)
             self.searched = start
             self.trusted = max(doubt, rises[-1]) + lesson.pattern.window
-        elif self.pattern and self.doubted:
+        elif self.pattern and self.doubt is not None:
             self.trusted = max([doubt, *rises]) + self.pattern.window
         else:
             keep = MEMORY_S - 2 * STUDY_INTERVALS_S[1] if lesson and not stopped else LONGEST_CYCLE_S
             self.unclaimed = max(self.unclaimed, now - int(keep * rate))
             return False
-        self.doubted = False
+        self.doubt = None
         return True
 
     def _adopt(self, lesson: Lesson) -> None:

@@ -1,7 +1,8 @@
 """The samples that may still become part of a stroke, addressed by their count since the start."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -39,10 +40,10 @@ class Tape:
         """A view of a span that is on the tape."""
         return self.store[:, start - self.origin : stop - self.origin]
 
-    def cut(self, start: int, stop: int) -> Floats:
-        """A copy of any span, with NaN for what is not on the tape."""
+    def cut(self, start: int, stop: int, now: int) -> Floats:
+        """A copy of any span, with NaN for what was not on the tape when it reached `now`."""
         samples = np.full((len(self.store), stop - start), np.nan, self.store.dtype)
-        first, last = max(start, self.start), min(stop, self.end)
+        first, last = max(start, self.start), min(stop, now)
         if first < last:
             samples[:, first - start : last - start] = self.read(first, last)
         return samples
@@ -55,3 +56,6 @@ class Tape:
         self.start = max(self.start, min(position, self.end))
         block = max(0, bisect_right(self.block_starts, self.start) - 1)
         del self.block_starts[:block], self.block_times_s[:block]
+
+    def state(self) -> dict[str, Any]:
+        return asdict(replace(self, store=self.read(self.start, self.end), origin=self.start))
