@@ -6,7 +6,7 @@ result hangs on the last bit of that rounding. Agreeing with it means rounding t
 
 import numpy as np
 
-from edge_agent.features.fourier import dft_matrix, fast_length
+from edge_agent.features.fourier import fast_length
 from edge_agent.features.rows import Features, each_row, lag_products
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
@@ -17,9 +17,7 @@ FFT_ROUNDING = 1e-14  # of the energy
 
 _ORDERS = np.arange(COEFFICIENTS - 1)
 _TOEPLITZ = np.abs(_ORDERS[:, None] - _ORDERS)
-_DFT = dft_matrix(COEFFICIENTS, COEFFICIENTS)
-_DFT_OF_PREDICTOR, _DFT_OF_ONE = _DFT[1:], _DFT[0]
-_LOG_MAGNITUDE_TO_CEPSTRUM = _DFT[:, ::2] * (2 / COEFFICIENTS)
+_LOG_MAGNITUDE_TO_CEPSTRUM = 2 * np.fft.irfft(np.eye(COEFFICIENTS // 2 + 1))
 
 
 def lpcc(segments: Segments) -> Features:
@@ -31,11 +29,13 @@ def _cepstrum(samples: Floats) -> Floats:
     products = _autocorrelation(samples).astype(np.float32).astype(np.float64)
     if not 0 < products[0] < np.inf:
         return np.zeros(COEFFICIENTS)
+    error_filter = np.empty(COEFFICIENTS)
+    error_filter[0] = 1.0
     try:
-        predictor = np.linalg.inv(products[_TOEPLITZ]).dot(products[1:])
+        error_filter[1:] = np.linalg.inv(products[_TOEPLITZ]).dot(-products[1:])
     except np.linalg.LinAlgError:
         return np.full(COEFFICIENTS, np.nan)
-    response = np.abs((_DFT_OF_ONE - predictor.dot(_DFT_OF_PREDICTOR)).view(np.complex128))
+    response = np.abs(np.fft.rfft(error_filter))
     if response[0] == 0:
         return np.zeros(COEFFICIENTS)
     cepstrum: Floats = np.abs(np.log(response).dot(_LOG_MAGNITUDE_TO_CEPSTRUM))

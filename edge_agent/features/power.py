@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 
-from edge_agent.features.fourier import dft_matrix
 from edge_agent.features.rows import Features, choose, column, first, quick_total, ratio, total, windows
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
@@ -71,7 +70,5 @@ def _frame_transform(width: int) -> Floats:
     window = (1 - np.cos(np.pi * np.minimum(2 * from_edge / TUKEY_TAPER, 1))) / 2
     sides = np.full(width + 2, 2.0)
     sides[:2] = sides[-2:] = 1
-    transform: Floats = (
-        window[:, None] * dft_matrix(width, width // 2 + 1) * np.sqrt(sides / window.dot(window))
-    )
+    transform: Floats = np.fft.rfft(np.diag(window)).view(np.float64) * np.sqrt(sides / window.dot(window))
     return transform

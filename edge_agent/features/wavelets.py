@@ -3,6 +3,7 @@
 The nine convolutions are done by overlap-save: short FFTs of a few fixed sizes, whatever the length.
 """
 
+import math
 from bisect import bisect_left
 from functools import cache
 
@@ -18,12 +19,13 @@ SUPPORT = 8  # half-width at scale 1
 GRID_POINTS = 2**12
 REACH = SUPPORT * SCALES[-1] + 1
 FFT_SIZES = (160, 192, 256, 320, 384, 512, 640, 768, 1024, 1280)
-BLOCKS_AT_ONCE = 4  # keeps the coefficients in the processor's cache
+BLOCKS_AT_ONCE = 6  # keeps the coefficients in the processor's cache
 
 
 def wavelets(segments: Segments) -> Features:
     """Per scale the absolute mean, root mean square, deviation and variance; then the entropy over scales."""
-    mean, mean_square, mean_size = _sums(segments.samples) / segments.length
+    sums = _sums_in_one_block if segments.length + REACH <= FFT_SIZES[-1] else _sums_over_blocks
+    mean, mean_square, mean_size = sums(segments.samples) / segments.length
     variance = mean_square - mean * mean
     shares = mean_size.T / quick_total(mean_size)
     entropy = choose(segments.mean, -quick_total((shares * np.log(shares)).T), 0.0)
@@ -33,33 +35,40 @@ def wavelets(segments: Segments) -> Features:
     return values
 
 
-def _sums(samples: Floats) -> Floats:
-    """(3, ..., scales): sums of the coefficients, of their squares and of their sizes."""
+def _sums_in_one_block(samples: Floats) -> Floats:
+    """The zeros after the segment wrap round to lie before it too."""
     length = samples.shape[-1]
-    if length + REACH <= FFT_SIZES[-1]:
-        # In a single block, the zeros after the segment wrap round to lie before it too.
-        size = FFT_SIZES[bisect_left(FFT_SIZES, length + REACH)]
-        spectrum = np.fft.rfft(samples, size)[..., None, :]
-        return _reduce(np.fft.irfft(spectrum * _responses(size), size)[..., :length])
-    blocks = -(-length // (FFT_SIZES[-1] - 2 * REACH))
-    size = FFT_SIZES[bisect_left(FFT_SIZES, length / blocks + 2 * REACH)]
+    size = FFT_SIZES[bisect_left(FFT_SIZES, length + REACH)]
+    products = np.fft.rfft(samples, size)[..., None, :] * _responses(size)
+    return _sums(np.fft.irfft(products, size, norm="forward")[..., :length])
+
+
+def _sums_over_blocks(samples: Floats) -> Floats:
+    *batch_shape, length = samples.shape
+    fewest_blocks = math.ceil(length / (FFT_SIZES[-1] - 2 * REACH))
+    size = FFT_SIZES[bisect_left(FFT_SIZES, length / fewest_blocks + 2 * REACH)]
     hop = size - 2 * REACH
-    blocks = -(-length // hop)
-    padded = np.zeros((*samples.shape[:-1], blocks * hop + 2 * REACH))
+    blocks = math.ceil(length / hop)
+    padded = np.zeros((*batch_shape, blocks * hop + 2 * REACH))
     padded[..., REACH : REACH + length] = samples
-    spectra = np.fft.rfft(windows(padded, blocks, size, hop))[..., None, :, :]
-    sums = np.zeros((3, *samples.shape[:-1], len(SCALES)))
+    spectra = np.fft.rfft(windows(padded, blocks, size, hop)).swapaxes(0, -2)[..., None, :]
+    # One buffer for all rounds: malloc would hand separate ones back, and page faults would dominate.
+    scratch = np.empty((2, min(blocks, BLOCKS_AT_ONCE), *batch_shape, len(SCALES), size + 2))
+    sums = np.empty((3, blocks, *batch_shape, len(SCALES)))
     for start in range(0, blocks, BLOCKS_AT_ONCE):
-        stop = start + BLOCKS_AT_ONCE
-        coefficients = np.fft.irfft(spectra[..., start:stop, :] * _responses(size)[:, None], size)
-        coefficients[..., :REACH] = coefficients[..., -REACH:] = 0.0
-        if stop >= blocks:
-            coefficients[..., -1, REACH + length - (blocks - 1) * hop :] = 0.0
-        sums += _reduce(coefficients.reshape(*sums.shape[1:], -1))
-    return sums
+        stop = min(start + BLOCKS_AT_ONCE, blocks)
+        products, coefficients = scratch[0, : stop - start].view(np.complex128), scratch[1, : stop - start]
+        np.multiply(spectra[start:stop], _responses(size), out=products)
+        np.fft.irfft(products, size, norm="forward", out=coefficients[..., :size])
+        coefficients[..., :REACH] = coefficients[..., REACH + hop :] = 0.0
+        coefficients[-1, ..., REACH + length - (stop - 1) * hop :] = 0.0
+        sums[:, start:stop] = _sums(coefficients)
+    over_blocks: Floats = np.add.reduce(sums, 1)
+    return over_blocks
 
 
-def _reduce(coefficients: Floats) -> Floats:
+def _sums(coefficients: Floats) -> Floats:
+    """(3, ..., scales): sums of the coefficients, of their squares and of their sizes. Overwrites them."""
     plain, squares = quick_total(coefficients), np.vecdot(coefficients, coefficients)
     return np.array((plain, squares, quick_total(np.abs(coefficients, out=coefficients))))
 
@@ -70,7 +79,7 @@ def _responses(size: int) -> Floats:
     centred = np.zeros((len(SCALES), size))
     for row, kernel in zip(centred, _kernels(), strict=True):
         row[len(kernel) // 2 - np.arange(len(kernel))] = kernel
-    responses: Floats = np.fft.rfft(centred)
+    responses: Floats = np.fft.rfft(centred, norm="forward")
     return responses
 
 
