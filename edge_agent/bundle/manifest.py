@@ -1,0 +1,44 @@
+"""What `manifest.json` holds, and the checksums that tie the folder together."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from edge_agent.plain import Array, Document
+from edge_agent.wear.model import ModelSpec
+
+BUNDLE_FORMAT = 1
+MANIFEST = "manifest.json"
+ARRAYS = "arrays.npz"
+
+
+@dataclass(frozen=True)
+class NetworkFile:
+    file: str
+    quantization: str
+    expected: Array  # (test strokes, outputs)
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class ForcePart:
+    model: ModelSpec
+    stroke_samples: int  # of a typical training stroke
+    networks: dict[str, NetworkFile]  # by station
+    test_strokes: tuple[Array, ...]  # raw, each (channels, samples)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    made_by: str
+    force: ForcePart
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def bundle_id(document: Document) -> str:
+    """A hash of the manifest, which holds the checksum of every other file."""
+    content = {key: value for key, value in document.items() if key != "id"}
+    return checksum(json.dumps(content, sort_keys=True).encode())[:16]

@@ -1,0 +1,55 @@
+"""The moments of a force curve, to a fraction of a sample.
+
+Each is an average over many samples, so that noise neither moves it much nor biases it.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from edge_agent.types import Floats
+
+Band: TypeAlias = tuple[float, float]  # two force levels, as shares of the peak
+
+MIDDLE: Band = (0.35, 0.65)
+_TINY = 1e-300
+
+
+def top_force(curve: Floats) -> float:
+    """The peak as a weighted mean of the top tenth: unlike the maximum, it does not grow with noise."""
+    highest = curve.max()
+    if highest <= 0:
+        return _TINY
+    top = curve[curve > 0.9 * highest]
+    weight = top / highest - 0.9
+    return float(top @ weight / weight.sum())
+
+
+def rise(curve: Floats, peak: float, band: Band) -> float:
+    """When the curve first climbs through `band`: the mean of its crossing times over those levels."""
+    low, high = band[0] * peak, band[1] * peak
+    arrived = int((curve >= high).argmax())
+    return arrived - 0.5 - float(np.maximum(curve[:arrived] - low, 0).sum()) / (high - low)
+
+
+def fall(curve: Floats, peak: float, band: Band = MIDDLE) -> float:
+    """When the curve last drops through `band`."""
+    return len(curve) - 1 - rise(curve[::-1], peak, band)
+
+
+def dip(curve: Floats, load_start: float, load_end: float) -> tuple[float, float]:
+    """The centre and depth of the pull as the punch leaves the strip; depth 0 where there is none."""
+    width = max(1, round(0.3 * (load_end - load_start)))  # long enough to average out snap-through ringing
+    first = max(0, int(load_end) + width)
+    summed = curve[first:].cumsum()
+    pull = summed[:-width] - summed[width:]
+    if len(pull) == 0 or pull[deepest := int(pull.argmax())] <= 0:
+        return load_end, 0.0
+    weight = pull / pull[deepest] - 0.4
+    outside = np.flatnonzero(weight <= 0)
+    split = int(outside.searchsorted(deepest))
+    start = outside[split - 1] + 1 if split else 0
+    stop = outside[split] if split < len(outside) else len(weight)
+    lobe = weight[start:stop]
+    centre = lobe @ np.arange(start, stop) / lobe.sum()
+    return first + float(centre) + (width + 1) / 2, float(pull[deepest]) / width

@@ -1,0 +1,63 @@
+"""Raises and clears a tool's alarms. Each function gives the alarms that changed."""
+
+from collections.abc import Sequence
+
+from edge_agent.pipeline.setup import Station
+from edge_agent.pipeline.state import ToolState
+from edge_agent.results import Alarm, Wear
+
+WEAR_ALARMS = ("wear_warning", "wear_limit")
+_WEAR_HYSTERESIS = 0.1  # of the level: more than a new coil moves the estimate
+_INDEX_HYSTERESIS = 0.3
+
+
+def is_active(state: ToolState, name: str) -> bool:
+    return name in state.alarms and state.alarms[name].active
+
+
+def set_alarm(
+    state: ToolState, name: str, message: str | None, time_s: float, stations: tuple[str, ...] = ()
+) -> list[Alarm]:
+    """A message raises the alarm, and None clears it. One that stands is sent again only for new stations."""
+    if message is None:
+        if not is_active(state, name):
+            return []
+        state.alarms[name] = Alarm(name, False, "Cleared.", time_s)
+    elif is_active(state, name) and state.alarms[name].stations == stations:
+        return []
+    else:
+        state.alarms[name] = Alarm(name, True, message, time_s, stations)
+    return [state.alarms[name]]
+
+
+def wear_alarms(
+    state: ToolState, stations: Sequence[Station], wears: Sequence[Wear], time_s: float
+) -> list[Alarm]:
+    changed = []
+    for name in WEAR_ALARMS:
+        before = state.alarms[name].stations if is_active(state, name) else ()
+        causes = {
+            wear.station: cause
+            for station, wear in zip(stations, wears, strict=True)
+            if (cause := _cause(name, station, wear, was_raised=wear.station in before))
+        }
+        changed += set_alarm(state, name, " ".join(causes.values()) or None, time_s, tuple(causes))
+    return changed
+
+
+def _cause(name: str, station: Station, wear: Wear, *, was_raised: bool) -> str | None:
+    word, level = ("limit", station.limit) if name == "wear_limit" else ("warning level", station.warning)
+    if level and wear.value is not None and wear.value >= level * (1 - _WEAR_HYSTERESIS * was_raised):
+        return f"Station {wear.station} has reached its {word} of {level:.4g} {wear.unit}."
+    index_level = station.index_warning if name == "wear_warning" else None
+    if (
+        index_level
+        and wear.index is not None
+        and wear.index >= index_level * (1 - _INDEX_HYSTERESIS * was_raised)
+    ):
+        return f"Station {wear.station} has reached the wear index {index_level:g}."
+    # Wear does not go away while its figure is withheld.
+    withheld = (level and station.tracker and wear.value is None) or (index_level and wear.index is None)
+    if was_raised and withheld and wear.stroke > 0:
+        return f"Station {wear.station} had reached its {word} when it was last measured."
+    return None

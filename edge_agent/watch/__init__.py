@@ -1,0 +1,1 @@
+"""Watches each stroke against a taught envelope, with or without a bundle."""

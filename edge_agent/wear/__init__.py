@@ -1,0 +1,1 @@
+"""Evidence to wear: indicators, the tracker and remaining life."""

@@ -1,0 +1,83 @@
+"""The wear index that needs no training: by how many per cent the cut has lengthened.
+
+A rounded edge builds up its force more slowly and parts the sheet later. A thicker or softer coil does the
+same, but all at once, so sudden steps are measured and taken out.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+from edge_agent.force import landmarks
+from edge_agent.types import Floats
+
+_SIDE = 8  # strokes on each side of a step
+_STEP_SPREADS = 5.0
+_SMOOTHING = 1 / 25
+_NOISE_MEMORY = 200
+# Coils scatter about a mean, so the sum of their steps is drawn back to it and its errors cannot pile up.
+_STEP_MEMORY = 0.97
+
+
+@dataclass
+class IndexState:
+    lengths: list[float] = field(default_factory=list)  # log; the latest strokes, not yet in `level`
+    peaks: list[float] = field(default_factory=list)  # log
+    jitter: tuple[float, float] = (0.0, 0.0)  # of both: the mean change from stroke to stroke
+    count: int = 0
+    step_score: float = 0.0
+    steps: float = 0.0  # their sum
+    zero: float | None = None
+    level: float = 0.0
+
+
+def cut_length(shape: Floats) -> float:
+    """The log of the geometric mean of an aligned curve's rise time and load time."""
+    peak = landmarks.top_force(shape)
+    begun, built_up = landmarks.rise(shape, peak, (0.3, 0.5)), landmarks.rise(shape, peak, (0.7, 0.9))
+    parted = landmarks.fall(shape, peak, (0.5, 0.8))
+    return 0.5 * math.log(max(built_up - begun, 0.1) * max(parted - begun, 0.1))
+
+
+def update(state: IndexState, length: float, peak: float) -> None:
+    """Takes one good stroke's log cut length and log peak."""
+    if state.lengths:
+        state.count += 1
+        weight = 1 / min(state.count, _NOISE_MEMORY)
+        a, b = (
+            usual + weight * (min(abs(change), 4 * usual if state.count > _SIDE else math.inf) - usual) + 1e-9
+            for usual, change in zip(
+                state.jitter, (length - state.lengths[-1], peak - state.peaks[-1]), strict=True
+            )
+        )
+        state.jitter = a, b
+    state.lengths.append(length)
+    state.peaks.append(peak)
+    if len(state.lengths) <= 2 * _SIDE:
+        return
+    if state.zero is None:
+        state.zero = sum(state.lengths[:_SIDE]) / _SIDE - state.steps - state.level
+    score = max(
+        abs(_step(values[1:])) / jitter
+        for values, jitter in zip((state.lengths, state.peaks), state.jitter, strict=True)
+    )
+    if state.step_score > _STEP_SPREADS and score < state.step_score:  # it lay in the middle a stroke ago
+        state.steps = _STEP_MEMORY * (state.steps + _step(state.lengths))
+        del state.lengths[:_SIDE], state.peaks[:_SIDE]
+        state.step_score = 0.0
+        return
+    state.step_score = score
+    del state.peaks[0]
+    state.level += _SMOOTHING * (state.lengths.pop(0) - state.steps - state.zero - state.level)
+
+
+def rebase(state: IndexState) -> IndexState:
+    """Carries the index on across a change of reference."""
+    return IndexState(level=state.level)
+
+
+def percent(state: IndexState) -> float:
+    return max(0.0, 100 * math.expm1(state.level))
+
+
+def _step(values: list[float]) -> float:
+    return (sum(values[_SIDE : 2 * _SIDE]) - sum(values[:_SIDE])) / _SIDE
