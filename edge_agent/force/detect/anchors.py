@@ -1,9 +1,10 @@
 """Picks one pulse a cycle from all the pulses on the lead channel."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.force.detect.pulses import Pulse
-from edge_agent.types import Floats
+from edge_agent.types import Floats, Ints
 
 MOST_TALL_PULSES = 8  # in one stroke
 
@@ -13,10 +14,15 @@ def anchors(found: list[Pulse], shortest_cycle: float, cam_cycle: float | None) 
     usual = _usual_height(found)
     share = _tall_share(np.array([pulse.height for pulse in found]) / usual)
     tall = [pulse for pulse in found if pulse.height > share * usual]
-    first, count = _grouping(tall, shortest_cycle, cam_cycle)
-    heights = np.array([pulse.height for pulse in tall[first:]])
-    tallest = max(np.median(heights[member::count]) for member in range(count))
-    return tall[first::count], float(tallest / np.median(heights[::count])) * min(1.5, 1 / share)
+    table = np.array([(pulse.rise, pulse.width, pulse.height) for pulse in tall])
+    members = np.arange(len(tall))[:, None]
+    for count in range(2, min(MOST_TALL_PULSES, len(tall)) + 1):
+        groups = _groups(table, count)
+        better = members.shape[1] == 1 or groups.size > members.size
+        if len(groups) and better and _are_strokes(table[groups], shortest_cycle, cam_cycle):
+            members = groups
+    heights = np.median(table[members, 2], axis=0)
+    return [tall[first] for first in members[:, 0]], float(heights.max() / heights[0]) * min(1.5, 1 / share)
 
 
 def _usual_height(found: list[Pulse]) -> float:
@@ -34,35 +40,37 @@ def _tall_share(shares: Floats) -> float:
     return float(np.exp(steps[widest : widest + 2].mean()))
 
 
-def _grouping(tall: list[Pulse], shortest_cycle: float, cam_cycle: float | None) -> tuple[int, int]:
-    """Which tall pulse begins the first whole stroke, and how many make a stroke."""
-    table = np.array([(pulse.rise, pulse.width, pulse.height) for pulse in tall])
-    for count in range(2, min(MOST_TALL_PULSES, len(tall)) + 1):
-        for first in range(min(count, len(tall) - count + 1)):
-            whole = (len(tall) - first) // count
-            if len(tall) > count and whole < 2:
-                continue
-            groups = table[first : first + whole * count].reshape(whole, count, 3)
-            if _are_strokes(groups, shortest_cycle, cam_cycle):
-                return first, count
-    return 0, 1
+def _groups(table: Floats, count: int) -> Ints:
+    """(groups, count) rows of the table: runs with one spacing and longer pauses around them, if most are."""
+    rises = table[:, 0]
+    intervals = np.concatenate([[np.inf], np.diff(rises), [np.inf]])
+    runs = sliding_window_view(intervals, count + 1)
+    firsts = np.flatnonzero(np.minimum(runs[:, 0], runs[:, -1]) > 1.05 * runs[:, 1:-1].max(axis=1))
+    groups = firsts[:, None] + np.arange(count)
+    if len(groups) == 0:
+        return groups
+    spacing = np.log(np.diff(rises[groups], axis=1) / table[groups, 1].sum(axis=1, keepdims=True))
+    groups = groups[np.abs(spacing - np.median(spacing, axis=0)).max(axis=1) < 0.25]
+    cut_off = min(firsts[0], count - 1) + min(len(rises) - count - firsts[-1], count - 1)
+    repeated = len(groups) > 1 or len(rises) == count
+    return groups if repeated and groups.size >= 0.8 * (len(rises) - cut_off) else groups[:0]
 
 
 def _are_strokes(groups: Floats, shortest_cycle: float, cam_cycle: float | None) -> bool:
-    """Whether (groups, pulses, 3) repeat as units, rather than being like strokes at uneven intervals."""
+    """Whether (groups, pulses, 3) are strokes, rather than like strokes that come at uneven intervals."""
     rises, widths = groups[..., 0], groups[..., 1]
-    inner = np.diff(rises, axis=1)
-    if len(groups) == 1:
-        unlike = widths.max() > 1.6 * widths.min() and inner.max() < 4 * widths.max()
-        return bool(unlike or inner.max() < max(shortest_cycle, 2 * widths.max()))
-    outer = rises[1:, 0] - rises[:-1, -1]
-    if (outer < 1.05 * inner[:-1].max(axis=1)).any() or (inner.max(axis=0) > 1.25 * inner.min(axis=0)).any():
-        return False
+    inner = np.diff(rises, axis=1).max(axis=1)
     if cam_cycle is not None:
-        return bool(np.median(np.diff(rises[:, 0])) < 1.3 * cam_cycle)
-    if inner.max() < max(shortest_cycle, 3 * widths.max()):
+        return bool(np.median(rises[:, -1] - rises[:, 0]) < 0.8 * cam_cycle)
+    if np.median(inner) < shortest_cycle:
+        return True
+    spacing = inner / widths.max(axis=1)
+    if len(groups) == 1:
+        return bool(spacing[0] < (4.0 if widths.max() > 1.6 * widths.min() else 2.0))
+    if np.median(spacing) < 3.5 and np.median(np.abs(np.log(spacing / np.median(spacing)))) < 0.03:
         return True
     sizes = np.log(groups[..., 1:])
     sizes -= sizes.mean(axis=1, keepdims=True)
-    contrast, scatter = np.ptp(sizes.mean(axis=0), axis=0), sizes.std(axis=0).max(axis=0)
-    return bool((contrast > np.maximum(0.05 if len(groups) > 2 else 0.2, 6 * scatter)).any())
+    usual = np.median(sizes, axis=0)
+    contrast, scatter = np.ptp(usual, axis=0), np.median(np.abs(sizes - usual), axis=0).max(axis=0)
+    return bool((contrast > np.maximum(0.06 if len(groups) > 3 else 0.2, 8 * scatter)).any())

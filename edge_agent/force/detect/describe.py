@@ -3,26 +3,26 @@
 import numpy as np
 
 from edge_agent.force.detect.extent import extent
-from edge_agent.force.detect.pattern import REACH_WIDTHS, Pattern, shapes
+from edge_agent.force.detect.pattern import REACH_WIDTHS, SAME_SPEED, Pattern, bin_size, outlines, shapes
 from edge_agent.force.detect.pulses import Pulse, pulses
-from edge_agent.force.detect.traces import prominence, unrest, view
+from edge_agent.force.detect.traces import despiked, prominence, unrest, view
 from edge_agent.types import Floats
 
 MARGIN = 0.2  # of the load's length
-SAME_SPEED = 0.08  # pulse widths differ by this much, as a logarithm, at one speed
 STRAY_LOAD = 0.04  # of a channel's swing
 
 
 def describe(
-    samples: Floats, channel: int, polarity: int, vibration: bool, anchors: Floats, size: int
+    samples: Floats, channel: int, polarity: int, vibration: bool, anchors: Floats, longest_cycle: float
 ) -> tuple[Pattern, list[float]] | None:
     """The pattern and its anchors, from rough (rise, width) rows in samples. None unless they are loads."""
+    size = bin_size(float(np.median(anchors[:, 1])), vibration)
     traces = view(samples, size, vibration)[0]
     trace = polarity * traces[channel]
     rises, widths = anchors[:, 0] / size - 0.5, anchors[:, 1] / size
     width = float(np.sort(widths)[(len(widths) - 1) // 2])
     stretches = np.where((np.abs(np.log(widths / width)) < SAME_SPEED) | vibration, 1.0, widths / width)
-    load = extent(traces, rises, stretches, width, vibration)
+    load = extent(traces, channel, rises, stretches, width, vibration, longest_cycle / size)
     if load is None or load.idle < 0.08 * (load.before + load.after):
         return None
     margin = min(max(2.0, MARGIN * (load.before + load.after)), 0.6 * load.idle)
@@ -32,14 +32,12 @@ def describe(
         for start, rise, stop, own in zip(starts, rises, stops, widths, strict=True)
     ]
     height = float(np.median([pulse.height for pulse in measured]))
-    if height <= 0:
+    if height <= 0 or (np.diff([pulse.rise for pulse in measured]) <= 0).any():
         return None
-    own_shapes = np.concatenate(
-        [shapes(trace, starts[i, None], stops[i, None], p.height or height) for i, p in enumerate(measured)]
-    )
-    shape = np.median(own_shapes, axis=0)
-    shape /= np.linalg.norm(shape) + 1e-12
-    likeness = float(np.median(own_shapes @ shape))
+    own = outlines(trace, starts, stops) / np.array([[pulse.height or height] for pulse in measured])
+    outline = np.median(own, axis=0)
+    shape = shapes(outline[None])[0]
+    likeness = float(np.median(shapes(own) @ shape))
     rest = min(load.idle, 2 * (load.before + load.after))
     rests = np.concatenate([np.c_[starts - rest, starts], np.c_[stops, stops + rest]])
     idle = np.median([unrest(span) for span in _spans(traces, rests)] or [np.inf], axis=0)
@@ -49,6 +47,11 @@ def describe(
         return None
     if not vibration and _drift(trace, rests) * (load.before + load.after) > 0.6 * height:
         return None
+    loads = _spans(samples[channel], np.c_[starts, stops] * size)
+    if not vibration and height < 0.25 * np.median(
+        [np.ptp(despiked(np.nan_to_num(x - x[0]))) for x in loads]
+    ):
+        return None  # a side effect of something larger
     own_rises = [(pulse.rise + 0.5) * size for pulse in measured]
     shift = float(np.median([pulse.rise for pulse in measured] - rises))
     pattern = Pattern(
@@ -62,8 +65,9 @@ def describe(
         margin=margin * size,
         period=float(np.median(np.diff(own_rises) / stretches[1:])) if len(rises) > 1 else None,
         outgrown=1.5,
+        outline=outline.tolist(),
         shape=shape.tolist(),
-        likeness=min(0.9, 1 - 5 * (1 - likeness)),
+        likeness=min(0.98, 1 - 5 * (1 - likeness)),
         unrest=np.maximum(STRAY_LOAD * swing, 2.5 * idle).tolist(),
     )
     return pattern, own_rises

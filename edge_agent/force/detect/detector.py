@@ -13,6 +13,7 @@ from edge_agent.force.detect.finder import Finder, Window
 from edge_agent.force.detect.limits import HIGHEST_RATE_HZ, MEMORY_S
 from edge_agent.force.detect.pairing import Pairing
 from edge_agent.force.detect.pattern import Pattern
+from edge_agent.force.detect.review import Review
 from edge_agent.force.detect.tape import Tape
 from edge_agent.types import MAX_CHANNELS, Block, Floats, Gap, Signal, Stroke
 
@@ -113,6 +114,7 @@ class Detector:
         if running := state.get("running"):
             self._tape, self._finder = Tape(**running["tape"]), Finder(**running["finder"])
             self._cutter, self._cam = Cutter(**running["cutter"]), Cam(**running["cam"])
+            self._finder.review = Review(**running["finder"]["review"])
             self._pairing = Pairing(**running["pairing"])
             self._pairing.loads = [Window(*load) for load in self._pairing.loads]
         self._finder.pattern = state["pattern"] and Pattern(**state["pattern"])
@@ -154,6 +156,8 @@ class Detector:
         else:
             windows, needed = finder.step(tape, now, ended, None), finder.unclaimed
         strokes = [(window.stop, self._cutter.cut(tape, window, now)) for window in windows]
+        if finder.review.start is not None:
+            needed = min(needed, finder.review.start)
         tape.forget_before(int(min(finder.unclaimed, max(needed, now - MEMORY_S * rate))))
         self._cutter.forget_before(tape.start)
         return strokes

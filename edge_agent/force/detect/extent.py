@@ -19,22 +19,26 @@ class Extent(NamedTuple):
     idle: float  # between the closest two loads
 
 
-def extent(traces: Floats, rises: Floats, stretches: Floats, width: float, vibration: bool) -> Extent | None:
+def extent(
+    traces: Floats, lead: int, rises: Floats, stretches: Floats, width: float, vibration: bool, longest: float
+) -> Extent | None:
     """The cycle is parted at its longest rest. None if it has no rest."""
     cycles = np.sort(np.diff(rises) / np.minimum(stretches[:-1], stretches[1:]))
     cycle = FARTHEST_WIDTHS_ALONE * width
     if len(cycles):
         cycle = min(cycles[len(cycles) // 4 if vibration else 0], FARTHEST_WIDTHS * width)
-    span = int(cycle)
+    span = int(cycle := min(cycle, longest))
+    if span < width + 3:
+        return None
     points = rises[:, None] + stretches[:, None] * np.arange(-span, span)
     lag = 0.0 if vibration else max(1.0, width / 3)
     moving = np.zeros(2 * span, bool)
-    for trace in traces:
+    for channel, trace in enumerate(traces):
         if vibration:
             moving |= _shaking(_typical(_at(trace, points)))
         else:
             half = stretches[:, None] * lag / 2
-            moving |= _moving(_at(trace, points + half) - _at(trace, points - half))
+            moving |= _moving(_at(trace, points + half) - _at(trace, points - half), channel == lead)
     busy = moving[:span] | moving[span:]
     busy[: int(width) + 1] = busy[-1] = True
     marks = np.flatnonzero(busy)
@@ -58,7 +62,7 @@ def _typical(values: Floats) -> Floats:
     return np.sort(values, axis=0)[middle, np.arange(values.shape[1])]
 
 
-def _moving(changes: Floats) -> Bools:
+def _moving(changes: Floats, is_lead: bool) -> Bools:
     """Where (strokes, bins) of change exceed the drift and the noise."""
     seen = changes[~np.isnan(changes)]
     ranked = np.sort(seen)
@@ -69,9 +73,11 @@ def _moving(changes: Floats) -> Bools:
     movement = np.nan_to_num(_typical(np.abs(changes - drift)))
     tallest = movement.max()
     limit = noise * (1.5 + 3.5 / np.sqrt(len(changes)))
-    if tallest < 2 * limit:  # a dead channel
+    if is_lead:  # where the load fills most of the cycle, the noise is overrated
+        limit = min(limit, 0.12 * tallest)
+    elif tallest < 2 * limit:  # a dead channel
         return np.zeros(len(movement), bool)
-    moving: Bools = movement > max(SMALLEST_LOAD * tallest, min(limit, 0.1 * tallest))
+    moving: Bools = movement > max(SMALLEST_LOAD * tallest, limit)
     return moving
 
 

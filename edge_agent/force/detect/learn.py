@@ -1,6 +1,7 @@
 """Learns the pattern of the strokes in a stretch of signal, knowing nothing of the press."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,37 +10,44 @@ from numpy.lib.stride_tricks import sliding_window_view
 from edge_agent.force.detect.anchors import anchors
 from edge_agent.force.detect.describe import describe
 from edge_agent.force.detect.limits import LONGEST_CYCLE_S, SHORTEST_CYCLE_S
-from edge_agent.force.detect.pattern import BINS_PER_BURST, REACH_WIDTHS, Pattern, bin_size
-from edge_agent.force.detect.pulses import Pulse, pulses
+from edge_agent.force.detect.pattern import BINS_PER_BURST, REACH_WIDTHS, Pattern
+from edge_agent.force.detect.pulses import Pulse, is_jump, pulses
 from edge_agent.force.detect.survey import Lead, quantum, survey
 from edge_agent.force.detect.traces import binned, bridged, despiked, prominence, shaking, view
 from edge_agent.types import Floats
 
 SURVEY_RATE_HZ = 10_000
-ENOUGH_STROKES = 6
 FEWEST_TO_REPEAT = 3
-MOST_STROKES = 16
+ENOUGH_STROKES = 6  # where they are alike and keep time
+MOST_STROKES = 20
+MOST_PULSES = 200
 MOST_LEADS = 4
+LONGEST_BREAKING_S = 0.6  # no load that ends in a snap-through lasts longer
 BASELINE_BINS = 17
 
 
 class Lesson(NamedTuple):
     pattern: Pattern
     rises: list[float]  # the anchors it was learned from, in samples
+    sure: bool  # more strokes would not change it
 
 
-def learn(samples: Floats, sample_rate_hz: float, cam_cycle: float | None = None) -> Lesson | None:
+def learn(
+    samples: Floats, sample_rate_hz: float, cam_cycle: float | None, old: Pattern | None
+) -> Lesson | None:
     """The pattern of the earliest strokes in (channels, samples), or None if there are none."""
-    lesson = _Study(samples, sample_rate_hz, cam_cycle).best()
+    # A sensor that has shown forces and now only shakes is on an idle press.
+    study = _Study(samples, sample_rate_hz, cam_cycle, may_vibrate=old is None or old.vibration)
+    lesson = study.best()
     if lesson is None:
         return None
     # Tall strokes hide those of a lighter die before them.
     earlier_end = int(lesson.rises[0] - lesson.pattern.before - lesson.pattern.margin)
     if earlier_end > FEWEST_TO_REPEAT * SHORTEST_CYCLE_S * sample_rate_hz:
-        earlier = _Study(samples[:, :earlier_end], sample_rate_hz, cam_cycle).best()
-        if earlier and len(earlier.rises) >= FEWEST_TO_REPEAT and not earlier.pattern.vibration:
-            return earlier
-    return lesson
+        earlier = replace(study, samples=samples[:, :earlier_end], may_vibrate=False).best()
+        if earlier and len(earlier.rises) >= FEWEST_TO_REPEAT and not lesson.pattern.vibration:
+            lesson = earlier._replace(sure=lesson.sure)
+    return lesson._replace(pattern=lesson.pattern.in_window_of(old)) if old else lesson
 
 
 @dataclass(slots=True)
@@ -47,15 +55,16 @@ class _Study:
     samples: Floats
     sample_rate_hz: float
     cam_cycle: float | None
+    may_vibrate: bool
 
     def best(self) -> Lesson | None:
         step = max(1, int(self.sample_rate_hz / SURVEY_RATE_HZ))
         quanta = quantum(self.samples[:, ::step])
         force = self._first(despiked(bridged(binned(self.samples, step))), step, quanta, False)
-        if force and len(force.rises) >= ENOUGH_STROKES:
+        if not self.may_vibrate or (force and len(force.rises) >= ENOUGH_STROKES):
             return force
-        step *= 4
-        vibration = self._first(bridged(binned(shaking(self.samples), step)), step, quanta / 4, True)
+        step *= 8
+        vibration = self._first(bridged(binned(shaking(self.samples), step)), step, quanta, True)
         if vibration and len(vibration.rises) > (2 * len(force.rises) + 1 if force else FEWEST_TO_REPEAT):
             return vibration
         return force
@@ -63,7 +72,7 @@ class _Study:
     def _first(self, values: Floats, step: int, quanta: Floats, vibration: bool) -> Lesson | None:
         """The first lead that gives strokes, unless a later one gives far more."""
         best = None
-        for lead in survey(values, quanta, 0.4 if vibration else 0.15)[:MOST_LEADS]:
+        for lead in survey(values, quanta, vibration)[:MOST_LEADS]:
             lesson = self._follow_up(values[lead.channel], lead, step, vibration)
             if lesson and (best is None or len(lesson.rises) > 2 * len(best.rises) + 1):
                 best = lesson
@@ -79,9 +88,11 @@ class _Study:
         polarity = 1 if vibration or (excess**3).sum() >= 0 else -1
         load = np.maximum(polarity * excess, 0.0)
         heights = np.minimum(load, prominence(polarity * trace, 2 * REACH_WIDTHS * lead.size // fine))
-        found = list(pulses(polarity * trace, heights, 0.12 * heights.max()))
+        found = list(islice(pulses(polarity * trace, heights, 0.12 * heights.max()), MOST_PULSES))
         if not vibration:
-            found = [p for p in found if self._is_force(polarity * excess, polarity * trace, p, size)]
+            if found and self._swings(polarity * excess, found, size):
+                return None
+            found = [p for p in found if self._is_force(p, size, lead.channel, polarity)]
         if not found:
             return None
         shortest = SHORTEST_CYCLE_S * self.sample_rate_hz / size
@@ -89,23 +100,32 @@ class _Study:
         table = np.array([(p.rise + 0.5, p.width) for p in chosen[:MOST_STROKES]]) * size
         if vibration:
             table[:, 1] = np.maximum(table[:, 1], BINS_PER_BURST * size)
-        width = float(np.median(table[:, 1]))
-        described = describe(
-            self.samples, lead.channel, polarity, vibration, table, bin_size(width, vibration)
-        )
+        longest = LONGEST_CYCLE_S * self.sample_rate_hz
+        described = describe(self.samples, lead.channel, polarity, vibration, table, longest)
         if described is None or not self._is_press(*described):
             return None
-        return Lesson(replace(described[0], outgrown=outgrown), described[1])
+        pattern, rises = described
+        sure = len(rises) >= MOST_STROKES or (len(rises) >= ENOUGH_STROKES and _alike(chosen, vibration))
+        return Lesson(replace(pattern, outgrown=outgrown), rises, sure)
 
-    def _is_force(self, excess: Floats, trace: Floats, pulse: Pulse, size: int) -> bool:
-        """A force builds up over time and pushes one way. A reset jumps, and a vibration swings."""
-        rise, fall = int(pulse.rise), int(pulse.fall)
-        if pulse.width * size > LONGEST_CYCLE_S / 2 * self.sample_rate_hz:
+    def _swings(self, excess: Floats, found: list[Pulse], size: int) -> bool:
+        """Whether the tallest pulses are the crests of a vibration. A force pushes mostly one way."""
+        tallest = sorted(found, key=lambda pulse: -pulse.height)[:ENOUGH_STROKES]
+        width = float(np.median([pulse.width for pulse in tallest]))
+        reach = int(4 * width) + 8
+        near = np.concatenate([excess[max(0, int(p.rise) - reach) : int(p.fall) + reach] for p in tallest])
+        return bool(width * size < 0.01 * self.sample_rate_hz and near.sum() < 0.35 * np.abs(near).sum())
+
+    def _is_force(self, pulse: Pulse, size: int, channel: int, polarity: int) -> bool:
+        """A force builds up over time. A reset jumps."""
+        width = pulse.width * size
+        width_s = width / self.sample_rate_hz
+        if width_s > 0.6 * LONGEST_CYCLE_S:
             return False
-        near = excess[max(0, int(rise - 3 * pulse.width) - 4) : int(fall + 3 * pulse.width) + 5]
-        if pulse.width * size < 0.01 * self.sample_rate_hz and near.sum() < 0.4 * np.abs(near).sum():
+        own, change = self.samples[channel], polarity * pulse.height
+        if width_s > LONGEST_BREAKING_S and is_jump(own, (pulse.fall + 0.5) * size, width, -change, size):
             return False
-        return not is_jump(trace, pulse)
+        return not is_jump(own, (pulse.rise + 0.5) * size, width, change, size)
 
     def _is_press(self, pattern: Pattern, rises: list[float]) -> bool:
         intervals_s = np.diff(rises) / self.sample_rate_hz
@@ -121,12 +141,14 @@ class _Study:
         return bool(np.median(np.abs(np.log(intervals_s[1:] / intervals_s[:-1]))) < 0.1)
 
 
-def is_jump(trace: Floats, pulse: Pulse) -> bool:
-    """Whether the pulse begins with a step: nearly all of its height at once, where it had time for more."""
-    rise = int(pulse.rise)
-    reach = max(1, int(pulse.width / 40))
-    gain = trace[min(rise + 1 + reach, len(trace) - 1)] - trace[max(0, rise - reach)]
-    return bool(pulse.width > 10 and gain > 0.97 * pulse.height)
+def _alike(chosen: list[Pulse], vibration: bool) -> bool:
+    measures = [np.diff([pulse.rise for pulse in chosen])]
+    if not vibration:
+        measures += [
+            np.array([pulse.width for pulse in chosen]),
+            np.array([pulse.height for pulse in chosen]),
+        ]
+    return all(values.max() < 1.2 * values.min() for values in measures)
 
 
 def _baseline(coarse: Floats, ratio: float, count: int) -> Floats:

@@ -75,7 +75,8 @@ class Pairing:
             return
         if not forced and min(len(edges) for _, edges in kinds) < FEWEST_TO_PHASE:
             return
-        options = []
+        options, first = [], self.loads[0]
+        off_centre = ((first.start + first.stop) / 2 - first.anchor) / (first.stop - first.start)
         for rising, edges in kinds:
             lags = np.array(
                 [(load.anchor - np.array(edges)) / (load.stop - load.start) for load in self.loads]
@@ -83,8 +84,9 @@ class Pairing:
             # The true lag returns with every load; the lag to a neighbour's edge changes with the pauses.
             middle = lags[len(lags) // 2]
             for lag in middle[np.argsort(np.abs(middle))[:2]].tolist():
-                scatter = float(np.abs(lags - lag).min(axis=1).clip(max=0.2).mean())
-                options.append((abs(lag) + 20 * scatter, rising, lag))
+                misses = np.sort(np.abs(lags - lag).min(axis=1).clip(max=0.2))
+                scatter = float(misses[:-1].sum()) / len(misses)  # one load's edge may be yet to come
+                options.append((abs(lag + off_centre) + 20 * scatter, rising, lag))
         _, self.rising, self.lag = min(options)
         (self.falls if self.rising else self.rises).clear()
 

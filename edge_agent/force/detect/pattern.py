@@ -1,5 +1,6 @@
 """What has been learned about the strokes of the mounted die."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +10,11 @@ from edge_agent.types import Floats
 BINS_PER_PULSE = 12
 BINS_PER_BURST = 6  # of a vibration, whose strength needs more averaging
 REACH_WIDTHS = 4  # how far to each side a pulse's foot is sought
+SAME_SPEED = 0.08  # pulse widths differ by this much, as a logarithm, at one speed
 SHAPE_POINTS = 96
 _SHAPE_GRID = np.linspace(0.0, 1.0, SHAPE_POINTS)
-_RAMP = (_SHAPE_GRID - 0.5) / np.linalg.norm(_SHAPE_GRID - 0.5)
+_LINES = np.vander(_SHAPE_GRID, 2)
+_LEVELLER = np.eye(SHAPE_POINTS) - _LINES @ np.linalg.pinv(_LINES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +31,8 @@ class Pattern:
     margin: float  # idle signal on each side of the load
     period: float | None
     outgrown: float  # a pulse is only a forerunner if one this many times as high follows it
-    shape: list[float]  # the lead channel over the load, as `shapes` gives it
+    outline: list[float]  # the lead channel over the load, in heights
+    shape: list[float]  # the same as `shapes` gives it
     likeness: float  # the least correlation with the shape that raises no doubt
     unrest: list[float]  # per channel, the most movement between loads that raises no doubt
 
@@ -42,6 +46,8 @@ class Pattern:
 
     def stretched(self, factor: float) -> "Pattern":
         """The same stroke on a press that runs `factor` times as slowly."""
+        if factor == 1:
+            return self
         return replace(
             self,
             width=self.width * factor,
@@ -51,23 +57,38 @@ class Pattern:
             period=self.period and self.period * factor,
         )
 
+    def adapted(self, height: float, width: float) -> "Pattern":
+        """Moved a little towards one more stroke. Wear widens the pulse without slowing the press."""
+        ratio = width / self.width
+        worn = not self.vibration and abs(math.log(ratio)) > 0.9 * SAME_SPEED
+        return replace(
+            self,
+            height=self.height * (height / self.height) ** 0.1,
+            width=self.width * ratio**0.1 if worn else self.width,
+        )
+
+    def in_window_of(self, old: "Pattern") -> "Pattern":
+        """With the old pattern's window where that still fits, so that windows do not change for nothing."""
+        shifts = (old.before - self.before, old.after - self.after, old.margin - self.margin)
+        if old.channel != self.channel or max(map(abs, shifts)) > 0.3 * min(old.margin, self.margin):
+            return self
+        return replace(self, margin=(round(old.window) - self.before - self.after) / 2)
+
 
 def bin_size(width: float, vibration: bool) -> int:
     return max(1, int(width / (BINS_PER_BURST if vibration else BINS_PER_PULSE)))
 
 
 def outlines(trace: Floats, starts: Floats, stops: Floats) -> Floats:
-    """(spans, SHAPE_POINTS): the trace resampled over each span of bins."""
+    """(spans, SHAPE_POINTS): the trace over each span of bins, less the line from its start to its end."""
     points = starts[:, None] + (stops - starts)[:, None] * _SHAPE_GRID
-    resampled: Floats = np.interp(points, np.arange(len(trace)), trace)
-    return resampled
-
-
-def shapes(trace: Floats, starts: Floats, stops: Floats, height: float) -> Floats:
-    """Outlines of unit length without offset or tilt, compressed so that small peaks count too."""
-    outline = outlines(trace, starts, stops)
+    outline: Floats = np.interp(points, np.arange(len(trace)), trace)
     outline -= outline[:, :1] + (outline[:, -1:] - outline[:, :1]) * _SHAPE_GRID
-    outline = np.arcsinh(outline * (8 / height))
-    outline -= outline.sum(axis=1, keepdims=True) / SHAPE_POINTS + (outline @ _RAMP)[:, None] * _RAMP
-    unit: Floats = outline / (np.sqrt((outline * outline).sum(axis=1, keepdims=True)) + 1e-12)
+    return outline
+
+
+def shapes(relative_outlines: Floats) -> Floats:
+    """Unit vectors without offset or tilt, compressed so that small peaks count too."""
+    shape = np.arcsinh(8 * relative_outlines) @ _LEVELLER
+    unit: Floats = shape / (np.sqrt((shape * shape).sum(axis=1, keepdims=True)) + 1e-12)
     return unit

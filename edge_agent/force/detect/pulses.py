@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edge_agent.force.detect.traces import despiked
 from edge_agent.types import Floats
 
 FOOT = 0.25  # humps belong to one pulse while the trace stays above this share of its height
@@ -24,12 +25,14 @@ def pulses(trace: Floats, heights: Floats, floor: float) -> Iterator[Pulse]:
     """The pulses higher than `floor`, in order. `heights` is the trace's prominence."""
     above = heights > floor
     edges = (np.flatnonzero(above[1:] != above[:-1]) + 1).tolist()  # prominence is zero at both ends
-    done = 0
+    done, last_fall = 0, -1.0
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
         while (start := max(start, done)) < stop and (height := float(heights[start:stop].max())) > floor:
             first, last = _first_hump(heights, start, stop, height)
-            yield _measure(trace, heights, first, last)
-            done = last + 1
+            pulse, done = _measure(trace, heights, first, last), last + 1
+            if pulse.rise > last_fall:
+                last_fall = pulse.fall
+                yield pulse
 
 
 def _first_hump(heights: Floats, start: int, stop: int, height: float) -> tuple[int, int]:
@@ -59,3 +62,11 @@ def _measure(trace: Floats, heights: Floats, first: int, last: int) -> Pulse:
 def _share(inside: float, outside: float, level: float) -> float:
     """How far from one bin towards the next the trace crosses the level."""
     return float((inside - level) / (inside - outside)) if outside <= level else 1.0
+
+
+def is_jump(samples: Floats, position: float, width: float, change: float, slack: int) -> bool:
+    """Whether an edge of a pulse makes its `change` at once, where a force would take time. In samples."""
+    lag = max(2, int(width / 20))
+    reach = lag + 2 * slack
+    near = despiked(samples[max(0, int(position) - reach) : int(position) + reach + 1])
+    return width > 16 and bool(((near[lag:] - near[:-lag]) / change > 0.9).any())
