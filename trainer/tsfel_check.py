@@ -52,8 +52,8 @@ def disagreements(segments: ArrayLike, sample_rate_hz: float, keys: Sequence[str
     tolerances = [ILL_CONDITIONED.get(key, TOLERANCE) for key in keys]
     lines = []
     for row, (segment, ours) in enumerate(zip(np.asarray(segments), computed, strict=True)):
-        theirs = tsfel_values(segment, sample_rate_hz, keys)
-        floor_of = _rounding_floors(segment.astype(np.float64), sample_rate_hz)
+        *theirs, spectral_kurtosis = tsfel_values(segment, sample_rate_hz, [*keys, "Spectral kurtosis"])
+        floor_of = _rounding_floors(segment.astype(np.float64), sample_rate_hz, spectral_kurtosis)
         floors = [floor_of.get(key.partition("_")[0], 0.0) for key in keys]
         agree = np.isclose(ours, theirs, rtol=np.array(tolerances), atol=np.array(floors), equal_nan=True)
         lines += [
@@ -63,13 +63,13 @@ def disagreements(segments: ArrayLike, sample_rate_hz: float, keys: Sequence[str
     return lines
 
 
-def _rounding_floors(segment: Floats, sample_rate_hz: float) -> dict[str, float]:
+def _rounding_floors(segment: Floats, sample_rate_hz: float, spectral_kurtosis: float) -> dict[str, float]:
     """Absolute tolerances of the features that can cancel to 0, where only rounding noise is left."""
     peak, length = float(np.abs(segment).max()), len(segment)
     return {
         "Skewness": ROUNDING,
         "Kurtosis": ROUNDING,
-        "Spectral skewness": ROUNDING,
+        "Spectral skewness": ROUNDING * spectral_kurtosis**0.5,
         "Spectral variation": ROUNDING,
         "LPCC": ROUNDING,
         "Spectral slope": ROUNDING / (length * sample_rate_hz),

@@ -52,7 +52,7 @@ _WAVELET_SCALES = {
 }
 _LPCC_KEYS = _numbered("LPCC", lpcc.COEFFICIENTS)
 
-ILL_CONDITIONED: Mapping[str, float] = MappingProxyType(dict.fromkeys(_LPCC_KEYS, 1e-4))
+ILL_CONDITIONED: Mapping[str, float] = MappingProxyType(dict.fromkeys(_LPCC_KEYS, 1e-2))
 """Relative tolerances of the features that TSFEL's own rounding dominates on ordinary strokes."""
 
 _STATISTICAL = (

@@ -12,7 +12,7 @@ from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
 
 COEFFICIENTS = 12
-SCIPY_USES_FFT_FROM_SAMPLES = 2381
+SCIPY_USES_FFT_FROM_SAMPLES = 2381  # scipy.signal.choose_conv_method
 FFT_ROUNDING = 1e-14  # of the energy
 
 _ORDERS = np.arange(COEFFICIENTS - 1)
@@ -47,6 +47,7 @@ def _autocorrelation(samples: Floats) -> Floats:
     products = lag_products(samples, COEFFICIENTS - 1)
     if length >= SCIPY_USES_FFT_FROM_SAMPLES and _on_a_float32_tie(products):
         # Whole-numbered samples often land on a tie, which the rounding noise of scipy's FFT then breaks.
+        # Up to scipy 1.17, numpy's FFT makes the very same noise.
         size = fast_length(2 * length - 1)
         padded = np.zeros((2, size))
         padded[0, :length], padded[1, :length] = samples, samples[::-1]

@@ -25,18 +25,18 @@ FUNDAMENTAL_MIN_HEIGHT = 0.3  # of the highest bin
 
 def moments(segments: Segments) -> Features:
     """Centroid, spread, skewness and kurtosis of the spectrum as a distribution, and its slope."""
-    bins, whole = segments.bins, segments.magnitude_sum
+    bins, bin_hz, whole = segments.bins, segments.bin_hz, segments.magnitude_sum
     shares = segments.magnitude / column(choose(whole, whole, 1.0))
-    indices = ramp(bins)
-    centre = dot(shares, indices)
-    offsets = indices - column(centre)
+    frequencies_hz = ramp(bins) * bin_hz
+    centre = dot(frequencies_hz, shares)
+    offsets = frequencies_hz - column(centre)
     squares = offsets * offsets
     variance = dot(shares, squares)
     shares *= squares
-    slope = (centre - (bins - 1) / 2) / (bins * (bins**2 - 1) / 12 * segments.bin_hz)
+    slope = (centre - frequencies_hz[-1] / 2) / (bins * (bins**2 - 1) / 12 * bin_hz**2)
     return (
-        centre * segments.bin_hz,
-        variance**0.5 * segments.bin_hz,
+        centre,
+        variance**0.5,
         ratio(dot(shares, offsets), variance**1.5),
         ratio(dot(shares, squares), variance**2),
         choose(whole, slope, 0.0),

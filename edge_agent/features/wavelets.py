@@ -8,6 +8,7 @@ from bisect import bisect_left
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge_agent.features.rows import Features, choose, quick_total, windows
 from edge_agent.features.segments import Segments
@@ -74,13 +75,12 @@ def _sums(coefficients: Floats) -> Floats:
 
 
 @cache
-def _responses(size: int) -> Floats:
+def _responses(size: int) -> NDArray[np.complex128]:
     """(scales, bins): the spectra of the kernels, each centred on sample 0."""
     centred = np.zeros((len(SCALES), size))
     for row, kernel in zip(centred, _kernels(), strict=True):
         row[len(kernel) // 2 - np.arange(len(kernel))] = kernel
-    responses: Floats = np.fft.rfft(centred, norm="forward")
-    return responses
+    return np.fft.rfft(centred, norm="forward")
 
 
 @cache
