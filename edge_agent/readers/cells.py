@@ -2,11 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import date
 
 _MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "#nv", "null", "none", "-", "inf", "-inf", "+inf"}
-_PLAIN = str.maketrans({"\N{MINUS SIGN}": "-", "\N{NO-BREAK SPACE}": " ", "\N{NARROW NO-BREAK SPACE}": " "})
 _GROUPS = r"[1-9]\d{0,2}(?:[%s '\u2019]\d{3})+"
 _READS_WITH = {
     mark: re.compile(rf"[+-]?(?:(?:\d+|{_GROUPS % other})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
@@ -23,7 +23,7 @@ def is_missing(cell: str) -> bool:
 
 def marks_that_fit(cell: str) -> str:
     """The decimal marks with which the cell is a number: both for `12` and `1,234`, none for text."""
-    plain = cell.translate(_PLAIN)
+    plain = _plain(cell)
     return "".join(mark for mark, pattern in _READS_WITH.items() if pattern.fullmatch(plain))
 
 
@@ -43,7 +43,7 @@ def parse_number(cell: str, decimal: str | None) -> float:
     if len(marks) == 2 and decimal is None and "," in cell:
         raise ValueError(_ambiguous(cell))
     mark = marks if len(marks) == 1 else decimal or "."
-    return float(re.sub(rf"[^\deE+\-{mark}]", "", cell.translate(_PLAIN)).replace(",", "."))
+    return float(re.sub(rf"[^\deE+\-{mark}]", "", _plain(cell)).replace(",", "."))
 
 
 def parse_count(cell: str, decimal: str | None) -> int:
@@ -64,8 +64,15 @@ def parse_clock_time(cell: str) -> float | None:
     # Only steps matter, so a date whose day and month could be either way round is left out.
     days = 0
     if match[1] and re.fullmatch(r"\d{4}-\d\d-\d\d", match[1]):
-        days = (datetime.fromisoformat(match[1]).replace(tzinfo=UTC) - datetime(2020, 1, 1, tzinfo=UTC)).days
+        try:
+            days = (date.fromisoformat(match[1]) - date(2020, 1, 1)).days  # small, to keep microseconds
+        except ValueError:
+            return None
     return ((days * 24 + int(match[2])) * 60 + int(match[3])) * 60 + float(match[4].replace(",", "."))
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
 
 
 def _ambiguous(cell: str) -> str:

@@ -25,8 +25,7 @@ class Clock:
 
 def measure_clock(path: Path, times: Floats, unit_s: float | None) -> Clock | None:
     """The clock of a file's first samples; None if they span no time."""
-    steps = np.diff(times)
-    steps = steps[np.isfinite(steps)]
+    steps = _steps(times)
     if np.count_nonzero(steps < 0) > 0.25 * len(steps):
         raise InputError(f"{path}: the time column runs backwards. Sort the rows by time.")
     steps = steps[steps >= 0]
@@ -39,7 +38,7 @@ def measure_clock(path: Path, times: Floats, unit_s: float | None) -> Clock | No
 
 def is_ramp(values: Floats) -> bool:
     """Whether an unnamed column rises as evenly as only a time or a row number does."""
-    steps = np.diff(values)
+    steps = _steps(values)
     if len(steps) < 3 or not (steps >= 0).all() or np.count_nonzero(steps) < max(3, len(steps) / 200):
         return False
     usual = np.median(steps[steps > 0])
@@ -47,7 +46,14 @@ def is_ramp(values: Floats) -> bool:
 
 
 def counts_rows(values: Floats) -> bool:
-    return len(values) >= 3 and bool((np.diff(values) == 1).all())
+    steps = _steps(values)
+    return len(steps) >= 2 and bool((steps == 1).all())
+
+
+def _steps(values: Floats) -> Floats:
+    """Between neighbours that are both there."""
+    steps = np.diff(np.where(np.isinf(values), np.nan, values))
+    return steps[np.isfinite(steps)]
 
 
 def agree(rate_hz: float, other_hz: float, uncertainty: float = 0.0) -> bool:

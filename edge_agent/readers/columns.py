@@ -9,6 +9,7 @@ from edge_agent.readers.headings import fold, is_unit
 from edge_agent.readers.table import Table, open_table
 
 _MOST_BYTES = 20_000_000
+_TOTALS = {"total", "sum", "summe", "gesamt"}  # a spreadsheet's last row
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class NamedTable:
 
 def read_named_table(path: Path, required: Collection[str]) -> NamedTable:
     """The rows under the first line that names all `required` columns."""
-    table = open_table(path)
+    table = open_table(path, _MOST_BYTES)
     if path.stat().st_size > _MOST_BYTES:
         raise InputError(f"{path} is larger than {_MOST_BYTES // 10**6} MB, the limit for such a table.")
     rows = table.rows()
@@ -41,10 +42,13 @@ def read_named_table(path: Path, required: Collection[str]) -> NamedTable:
         units = [cell.strip("[]()-") for cell in cells]
         if not records and all(is_unit(unit) for unit in units if unit):
             columns = [
-                f"{name} [{fold(unit)}]" if unit else name for name, unit in zip(columns, units, strict=True)
+                f"{name} [{fold(unit)}]" if unit and name not in required else name
+                for name, unit in zip(columns, units, strict=True)
             ]
-        elif list(_columns(cells)) != columns and not cells[0].startswith("# "):
+        elif list(_columns(cells)) != columns:  # joined files repeat the header
             records.append((line, dict(zip(columns, cells, strict=True))))
+    if records and _TOTALS & set(map(fold, records[-1][1].values())):
+        records.pop()
     return NamedTable(table, header.line, columns, records)
 
 

@@ -39,10 +39,11 @@ def stream_events(parts: Iterable[Part], start_time_s: float) -> Iterator[Block 
         for index, piece in enumerate(part.contents.pieces()):
             pauses_s: dict[int, float | None] = {}
             if clock and piece.times is not None:
-                steps = np.diff(piece.times, prepend=last_time)
+                times = np.where(np.isinf(piece.times), np.nan, piece.times)
+                steps = np.diff(times, prepend=last_time)
                 if index == 0 and steps[0] < 0:
                     steps[0] = np.nan  # each file of a folder may count its time from zero
-                last_time = piece.times[-1]
+                last_time = times[-1]
                 jumps = (steps > clock.longest_step) | (steps < 0)
                 if jumps.sum() > 10 + 0.25 * len(steps) or _has_quickened(steps[~jumps], clock.step):
                     raise InputError(f"{part.path}: the time column changes its rate. Split the file there.")

@@ -12,11 +12,10 @@ import charset_normalizer
 import clevercsv
 
 from edge_agent.errors import InputError
-from edge_agent.readers.cells import decimal_mark
+from edge_agent.readers.cells import decimal_mark, marks_that_fit
 
 T = TypeVar("T")
 
-_HEAD_BYTES = 1 << 16
 _CHUNK_CHARACTERS = 1 << 19
 _LONGEST_LINE = 1 << 25  # a stroke of 6 s at 100 kHz takes under half of this
 # Left free, the detector takes a short Western file for Arabic or Chinese.
@@ -89,12 +88,16 @@ class Table:
         return InputError(f"{self.path}, line {line}: {sentence}.")
 
 
-def open_table(path: Path) -> Table:
+def open_table(path: Path, head_bytes: int = 1 << 16) -> Table:
+    """The encoding is judged on the first `head_bytes`."""
     try:
         with path.open("rb") as file:
-            head = file.read(_HEAD_BYTES)
+            head = file.read(head_bytes)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    while len(head) == head_bytes and head[-1:] >= b"\x80":  # do not end within a character
+        head_bytes -= 4
+        head = head[:head_bytes]
     match = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or head.startswith(b"PK\x03\x04") or "\0" in str(match)[:1000]:
         raise InputError(f"{path} is not a text file. Save it as CSV.")
@@ -103,7 +106,7 @@ def open_table(path: Path) -> Table:
     if not lines:
         raise InputError(f"{path} is empty.")
     table = replace(table, separator=_separator(lines))
-    cells = (cell for row in table.head(2000, 10_000) for cell in row.cells)
+    cells = (cell for row in table.head(2000, 10_000) for cell in row.cells[:2000])
     return replace(table, decimal=decimal_mark(cells))
 
 
@@ -114,5 +117,10 @@ def _separator(lines: list[str]) -> str:
     sure = [mark for mark in ";\t|" if 2 * sum(mark in line for line in sample) > len(sample)]
     if len(sure) == 1:
         return sure[0]
+    words = [line.split()[:8] for line in sample]
+    if not sure and all(
+        len(row) > 1 and all(w[-1] != "," and marks_that_fit(w) for w in row) for row in words
+    ):
+        return " "  # any comma is then a decimal one
     dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=sure or [",", " "])
     return (dialect.delimiter if dialect else None) or ","

@@ -1,7 +1,7 @@
-"""Recordings in delimited text. NumPy parses what is regular; the rest is read cell by cell."""
+"""Recordings in delimited text: which columns are samples, and which are times and labels."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,11 +14,12 @@ from edge_agent.readers.contents import Contents, Layout, Piece
 from edge_agent.readers.headings import SECONDS, fold, split_heading
 from edge_agent.readers.table import Row, Table, open_table
 from edge_agent.readers.text_header import Header, find_header
-from edge_agent.types import Floats
+from edge_agent.readers.text_numbers import parse_cells, parse_lines, parse_stroke
 
 _TIME = re.compile(r"t|x_value|zeit|(elapsed|relative)?[ _]?time([ _]?stamp)?|date[ _]?(time)?|seconds")
 _STROKE = re.compile(r"(stroke|hub|cycle)([ _]?(no|nr|number|id)\.?)?")
 _ROW_NUMBER = re.compile(r"(index|idx|row|sample|no|nr|id)([ _]?(no|nr|number|index))?\.?|unnamed: 0")
+_COMMENT = re.compile(r"(comment|note|remark|event)s?|kommentar|bemerkung")
 
 
 def read(path: Path, layout: Layout) -> Contents:
@@ -60,7 +61,7 @@ def _stream(table: Table, header: Header) -> Contents:
     filled = {i for row in header.rows for i, cell in enumerate(row.cells) if cell}
     width = max(max(filled) + 1, len(header.headings))
     headings = header.headings + [""] * (width - len(header.headings))
-    named = {i for i, heading in enumerate(headings) if heading and i < max(filled)}
+    named = {i for i, heading in enumerate(headings) if heading and not _is(_COMMENT, heading)}
     columns = sorted((filled | named) - header.text_columns)
     cells = header.rows[0].cells
     clock_times = [i for i in columns if i < len(cells) and parse_clock_time(cells[i]) is not None]
@@ -69,7 +70,7 @@ def _stream(table: Table, header: Header) -> Contents:
     counters = [i for i in columns if _is(_ROW_NUMBER, headings[i]) or _is(_STROKE, headings[i])]
     channels = [i for i in columns if i not in {*times, *clock_times, *counters}]
     while len(channels) > 1 and not split_heading(headings[channels[0]])[1]:
-        values = _cell_by_cell(table, header.rows, channels[:1], width)[:, 0]
+        values = parse_cells(table, header.rows, channels[:1], width)[:, 0]
         if not is_ramp(values):
             break
         column = channels.pop(0)
@@ -78,9 +79,7 @@ def _stream(table: Table, header: Header) -> Contents:
 
     def pieces() -> Iterator[Piece]:
         for first_line, lines in table.chunks(header.rows[0].line):
-            values = _at_once(table, lines, columns, width)
-            if values is None:
-                values = _cell_by_cell(table, list(table.split(first_line, lines)), columns, width)
+            values = parse_lines(table, first_line, lines, columns, width, clock_times)
             if len(values):
                 yield Piece(values[:, : len(channels)], values[:, -1] if times else None)
 
@@ -97,15 +96,14 @@ def _rows(table: Table, header: Header) -> Contents:
     labels, stroke_column = 0, None  # the columns before the samples
     while all(labels < len(row.cells) for row in header.rows):
         heading = header.headings[labels] if labels < len(header.headings) else ""
-        cells = [row.cells[labels] for row in header.rows]
         if _is(_STROKE, heading):
             stroke_column = labels
         elif not (
             labels in header.text_columns
             or _is_time(heading)
             or _is(_ROW_NUMBER, heading)
-            or parse_clock_time(cells[0]) is not None
-            or (all(map(str.isdecimal, cells)) and counts_rows(np.array(cells, dtype=float)))
+            or parse_clock_time(header.rows[0].cells[labels]) is not None
+            or _numbers_the_rows(table, header.rows, labels)
         ):
             break
         labels += 1
@@ -118,9 +116,14 @@ def _rows(table: Table, header: Header) -> Contents:
                 number = None
                 if stroke_column is not None and stroke_column < len(row.cells):
                     number = table.parse(row.line, row.cells[stroke_column], parse_count)
-                yield Piece(_stroke(table, row.line, row.cells[labels:])[:, None], stroke=number)
+                yield Piece(parse_stroke(table, row.line, row.cells[labels:])[:, None], stroke=number)
 
     return Contents((f"[{unit}]" if unit else "",), pieces)
+
+
+def _numbers_the_rows(table: Table, rows: list[Row], column: int) -> bool:
+    values = np.array([table.parse(line, cells[column], parse_number) for line, cells in rows])
+    return counts_rows(values) or (column == 0 and len(values) >= 10 and is_ramp(values))
 
 
 def _is(kind: re.Pattern[str], heading: str) -> bool:
@@ -129,54 +132,3 @@ def _is(kind: re.Pattern[str], heading: str) -> bool:
 
 def _is_time(heading: str) -> bool:
     return _is(_TIME, heading) or fold(split_heading(heading)[1] or "") in SECONDS
-
-
-def _with_points(table: Table, text: str) -> str | None:
-    """The text with decimal points; None if it takes more than a swap."""
-    if table.decimal != ",":
-        return text
-    return None if "." in text or table.separator == "," else text.replace(",", ".")
-
-
-def _at_once(table: Table, lines: list[str], columns: Sequence[int], width: int) -> Floats | None:
-    text = _with_points(table, "\n".join(lines))
-    if text is None or not text.strip():
-        return None
-    separator = None if table.separator == " " else table.separator
-    if separator is not None:
-        text = (text + "\n").replace(separator + "\n", "\n") if lines[0].endswith(separator) else text
-        if text.count(separator) > (width - 1) * (len(lines) - lines.count("")):
-            return None
-    try:
-        return np.loadtxt(
-            text.split("\n"), delimiter=separator, usecols=columns, comments=None, quotechar='"', ndmin=2
-        )
-    except ValueError:
-        return None
-
-
-def _cell_by_cell(table: Table, rows: list[Row], columns: Sequence[int], width: int) -> Floats:
-    values = np.full((len(rows), len(columns)), np.nan)
-    for i, (line, cells) in enumerate(rows):
-        if len(cells) > width:
-            raise table.fault(
-                line, f"{len(cells)} cells, after rows of {width}. If each row is a stroke, use --layout rows"
-            )
-        for j, column in enumerate(columns):
-            if column < len(cells):
-                values[i, j] = table.parse(line, cells[column], _number_or_time)
-    return values
-
-
-def _number_or_time(cell: str, decimal: str | None) -> float:
-    seconds = parse_clock_time(cell) if ":" in cell else None
-    return parse_number(cell, decimal) if seconds is None else seconds
-
-
-def _stroke(table: Table, line: int, cells: list[str]) -> Floats:
-    if not cells:
-        raise table.fault(line, "this stroke has no samples. Delete the line")
-    try:
-        return np.array((_with_points(table, "\n".join(cells)) or "").split("\n"), dtype=np.float64)
-    except ValueError:
-        return np.array([table.parse(line, cell, parse_number) for cell in cells])

@@ -1,5 +1,6 @@
 """Where the samples of a text file start, and what its columns are called."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
@@ -10,6 +11,7 @@ from edge_agent.readers.headings import is_unit
 from edge_agent.readers.table import Row, Table
 
 _CELLS_JUDGED = 32  # enough to tell a header from a stroke
+_DECORATED = re.compile(r"\([\d.,]+\)|[\d.,]+-|#[A-Z/0]+[!?]|[+-]?[\d.,]+ ?(?P<unit>[^\d.,]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +30,8 @@ def find_header(table: Table, head: list[Row], *, ragged: bool) -> Header:
     start = next((i for i, row in enumerate(head) if _holds_samples(row, text_columns)), None)
     if start is None:
         raise InputError(f"{table.path} holds no rows of numbers.")
-    if start + 1 < len(head) and _numbers_its_columns(head[start], head[start + 1]):
+    has_names = start > 0 and len(head[start - 1].cells) == len(head[start].cells)
+    if not has_names and start + 1 < len(head) and _numbers_its_columns(head[start], head[start + 1]):
         return Header([""] * len(head[start].cells), text_columns, head[start + 1 :])
     rows, above = head[start:], [row.cells for row in head[max(0, start - 2) : start]]
     if above and sum(bool(marks_that_fit(cell)) for cell in above[-1]) > max(1, len(above[-1]) / 2):
@@ -37,6 +40,7 @@ def find_header(table: Table, head: list[Row], *, ragged: bool) -> Header:
             cell = cells[min(_text_cells(head[start - 1]) - text_columns)]
             raise table.fault(start_line, f"{cell[:40]!r} is not a number. Correct it, or delete the line")
         above[-1] = [above[-1][0], *[""] * (len(above[-1]) - 1)]
+    above = [cells[1:] if cells[0] == "#" and table.separator == " " else cells for cells in above]
     units = above.pop() if above and _is_unit_row(above[-1]) else []
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     names = above[-1] if above and len(above[-1]) >= (min(width, 8) if ragged else width) else []
@@ -54,20 +58,19 @@ def _text_cells(row: Row) -> set[int]:
     return {
         i
         for i, cell in enumerate(row.cells[:_CELLS_JUDGED])
-        if not (is_missing(cell) or marks_that_fit(cell) or _is_time(cell))
+        if not (is_missing(cell) or _is_meant_as_number(cell) or parse_clock_time(cell) is not None)
     }
 
 
-def _is_time(cell: str) -> bool:
-    try:
-        return parse_clock_time(cell) is not None
-    except ValueError:
-        return False
+def _is_meant_as_number(cell: str) -> bool:
+    """Also `12 kN`, `12-` and `#DIV/0!`: they get an error, where text would be passed over in silence."""
+    match = _DECORATED.fullmatch(cell)
+    return bool(marks_that_fit(cell) or (match and is_unit(match["unit"] or "kN")))
 
 
 def _holds_samples(row: Row, text_columns: frozenset[int]) -> bool:
     cells = row.cells[:_CELLS_JUDGED]
-    has_sample = any(marks_that_fit(cell) or cell.lower() == "nan" for cell in cells)
+    has_sample = any(_is_meant_as_number(cell) or (len(cell) > 2 and is_missing(cell)) for cell in cells)
     return has_sample and _text_cells(row) <= text_columns
 
 
@@ -86,4 +89,4 @@ def _is_unit_row(cells: list[str]) -> bool:
     units = [cell for cell in cells if cell.strip("-")]
     known = [cell for cell in units if is_unit(cell) or cell[0] + cell[-1] in ("[]", "()")]
     short = all(len(cell) <= 4 for cell in units if cell not in known)
-    return bool(known) and short and 2 * len(known) >= len(units)
+    return short and 2 * len(known) >= len(units)

@@ -1,0 +1,92 @@
+"""Lines of text to samples. NumPy parses what is regular; the rest is read cell by cell."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge_agent.readers.cells import parse_clock_time, parse_number
+from edge_agent.readers.table import Row, Table
+from edge_agent.types import Floats
+
+
+def parse_lines(
+    table: Table, first_line: int, lines: list[str], columns: list[int], width: int, clock_times: list[int]
+) -> Floats:
+    """(rows, columns) of a table that is `width` cells wide."""
+    if '""' in lines:  # an empty cell of a lone column, as opposed to an empty row
+        lines = ["nan" if line == '""' else line for line in lines]
+    try:
+        text = _with_points(table, _filled(table, lines, width))
+        if not text.strip():
+            return np.empty((0, len(columns)))
+        return np.loadtxt(
+            text.split("\n"),
+            delimiter=None if table.separator == " " else table.separator,
+            usecols=columns,
+            converters={i: _seconds for i in clock_times if i in columns} or None,
+            comments=None,
+            quotechar='"',
+            ndmin=2,
+        )
+    except ValueError:
+        return parse_cells(table, list(table.split(first_line, lines)), columns, width)
+
+
+def parse_cells(table: Table, rows: list[Row], columns: Sequence[int], width: int) -> Floats:
+    values = np.full((len(rows), len(columns)), np.nan)
+    for i, (line, cells) in enumerate(rows):
+        if len(cells) > width:
+            raise table.fault(
+                line, f"{len(cells)} cells, after rows of {width}. If each row is a stroke, use --layout rows"
+            )
+        for j, column in enumerate(columns):
+            if column < len(cells):
+                values[i, j] = table.parse(line, cells[column], _number_or_time)
+    return values
+
+
+def _number_or_time(cell: str, decimal: str | None) -> float:
+    seconds = parse_clock_time(cell) if ":" in cell else None
+    return parse_number(cell, decimal) if seconds is None else seconds
+
+
+def parse_stroke(table: Table, line: int, cells: list[str]) -> Floats:
+    if not cells:
+        raise table.fault(line, "this stroke has no samples. Delete the line")
+    try:
+        return np.array(_with_points(table, "\n".join(cells)).split("\n"), dtype=np.float64)
+    except ValueError:
+        return np.array([table.parse(line, cell, parse_number) for cell in cells])
+
+
+def _seconds(cell: str) -> float:
+    return _number_or_time(cell.strip(), ".")
+
+
+def _filled(table: Table, lines: list[str], width: int) -> str:
+    """The lines without empty rows, and with `nan` in each empty cell. ValueError if one is too long."""
+    mark = table.separator
+    if mark == " ":
+        if max(len(line.split()) for line in lines) > width:
+            raise ValueError
+        return "\n".join(lines)
+    padding = mark + " "
+    lines = [stripped for line in lines if (stripped := line.rstrip(padding))]
+    counts = [line.count(mark) for line in lines]
+    if max(counts, default=0) >= width:
+        raise ValueError
+    if min(counts, default=width) < width - 1:
+        lines = [line + f"{mark}nan" * (width - 1 - n) for line, n in zip(lines, counts, strict=True)]
+    text = "\n" + "\n".join(lines)
+    for before in ("\n", mark, mark):  # twice, as neighbouring empty cells share a separator
+        text = text.replace(before + mark, f"{before}nan{mark}")
+    return text
+
+
+def _with_points(table: Table, text: str) -> str:
+    """The text with decimal points. ValueError if that takes more than a swap."""
+    if table.decimal != ",":
+        return text
+    if "." in text or table.separator == ",":
+        raise ValueError
+    return text.replace(",", ".")
