@@ -17,11 +17,9 @@ _MOST_WEAR = 2.0  # in lives; an edge that is run on and on does not round witho
 def station_lives(settings: PressSettings, seed: int) -> Floats:
     """Strokes to the limit at wear_rate 1. Most of the scatter is the regrind's, which stations share."""
     draws = generator(seed, "life").standard_normal(1 + settings.stations).clip(-2.5, 2.5)
-    return (
-        settings.life_strokes
-        * _STATION_LIFE[: settings.stations]
-        * np.exp(0.18 * draws[0] + 0.08 * draws[1:])
-    )
+    scatter = np.exp(0.18 * draws[0] + 0.08 * draws[1:])
+    lives: Floats = settings.life_strokes * _STATION_LIFE[: settings.stations] * scatter
+    return lives
 
 
 def run_length(settings: PressSettings, seed: int) -> int:
