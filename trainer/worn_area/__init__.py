@@ -1,0 +1,1 @@
+"""The worn share of a punch edge, from SEM pictures."""
