@@ -22,7 +22,7 @@ def describe(
     rises, widths = anchors[:, 0] / size - 0.5, anchors[:, 1] / size
     width = float(np.sort(widths)[(len(widths) - 1) // 2])
     stretches = np.where((np.abs(np.log(widths / width)) < SAME_SPEED) | vibration, 1.0, widths / width)
-    load = extent(traces, channel, rises, stretches, width, vibration, longest_cycle / size)
+    load = extent(traces, rises, stretches, width, vibration, longest_cycle / size)
     if load is None or load.idle < 0.08 * (load.before + load.after):
         return None
     margin = min(max(2.0, MARGIN * (load.before + load.after)), 0.6 * load.idle)
@@ -43,7 +43,7 @@ def describe(
     idle = np.median([unrest(span) for span in _spans(traces, rests)] or [np.inf], axis=0)
     swing = np.median([np.ptp(span, axis=1) for span in _spans(traces, np.c_[starts, stops])], axis=0)
     needed = 2.5 if vibration else 4.0 if len(rises) > 3 else 10.0
-    if likeness < 0.7 or np.isinf(idle).any() or height < needed * idle[channel]:
+    if likeness < (0.7 if vibration else 0.85) or np.isinf(idle).any() or height < needed * idle[channel]:
         return None
     if not vibration and _drift(trace, rests) * (load.before + load.after) > 0.6 * height:
         return None

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.types import Bools, Floats
 
-SMALLEST_LOAD = 0.012  # of a channel's own largest movement
+SMALLEST_LOAD = 0.018  # of a channel's own largest movement
 FARTHEST_WIDTHS = 80  # the most pulse widths that are searched, and for one stroke alone:
 FARTHEST_WIDTHS_ALONE = 24
 
@@ -16,29 +17,29 @@ class Extent(NamedTuple):
 
     before: float
     after: float
-    idle: float  # between the closest two loads
+    idle: float  # between loads that follow closely
 
 
 def extent(
-    traces: Floats, lead: int, rises: Floats, stretches: Floats, width: float, vibration: bool, longest: float
+    traces: Floats, rises: Floats, stretches: Floats, width: float, vibration: bool, longest: float
 ) -> Extent | None:
     """The cycle is parted at its longest rest. None if it has no rest."""
     cycles = np.sort(np.diff(rises) / np.minimum(stretches[:-1], stretches[1:]))
     cycle = FARTHEST_WIDTHS_ALONE * width
     if len(cycles):
-        cycle = min(cycles[len(cycles) // 4 if vibration else 0], FARTHEST_WIDTHS * width)
+        cycle = min(cycles[len(cycles) // 4], FARTHEST_WIDTHS * width)
     span = int(cycle := min(cycle, longest))
     if span < width + 3:
         return None
     points = rises[:, None] + stretches[:, None] * np.arange(-span, span)
     lag = 0.0 if vibration else max(1.0, width / 3)
     moving = np.zeros(2 * span, bool)
-    for channel, trace in enumerate(traces):
+    for trace in traces:
         if vibration:
             moving |= _shaking(_typical(_at(trace, points)))
         else:
-            half = stretches[:, None] * lag / 2
-            moving |= _moving(_at(trace, points + half) - _at(trace, points - half), channel == lead)
+            quick, slow = (_changes(trace, points, stretches * own) for own in (lag, width))
+            moving |= _moving(quick, float(np.nan_to_num(_typical(np.abs(slow))).max()))
     busy = moving[:span] | moving[span:]
     busy[: int(width) + 1] = busy[-1] = True
     marks = np.flatnonzero(busy)
@@ -47,12 +48,20 @@ def extent(
     rest = int(np.diff(marks).argmax())
     after = max(width, marks[rest] + 1 - lag / 4)
     before = max(1.0, span - marks[rest + 1] + 1 - lag / 4)
-    return Extent(float(before), float(after), float(cycle - before - after))
+    # The very shortest cycle is no sure guide to the load, but the margins had better fit into it.
+    idle = cycle - before - after
+    if len(cycles) and not vibration and cycles[0] > 1.15 * (before + after):
+        idle = min(idle, cycles[0] - before - after)
+    return Extent(float(before), float(after), float(idle))
 
 
 def _at(trace: Floats, points: Floats) -> Floats:
     values: Floats = np.interp(points, np.arange(len(trace)), trace, left=np.nan, right=np.nan)
     return values
+
+
+def _changes(trace: Floats, points: Floats, lags: Floats) -> Floats:
+    return _at(trace, points + lags[:, None] / 2) - _at(trace, points - lags[:, None] / 2)
 
 
 def _typical(values: Floats) -> Floats:
@@ -62,22 +71,18 @@ def _typical(values: Floats) -> Floats:
     return np.sort(values, axis=0)[middle, np.arange(values.shape[1])]
 
 
-def _moving(changes: Floats, is_lead: bool) -> Bools:
-    """Where (strokes, bins) of change exceed the drift and the noise."""
-    seen = changes[~np.isnan(changes)]
-    ranked = np.sort(seen)
-    third = max(1, len(ranked) // 3)
-    densest = int((ranked[third:] - ranked[:-third]).argmin())
-    drift = ranked[densest + third // 2]
-    noise = (ranked[densest + third] - ranked[densest]) / 0.86  # a third of a normal distribution
-    movement = np.nan_to_num(_typical(np.abs(changes - drift)))
-    tallest = movement.max()
-    limit = noise * (1.5 + 3.5 / np.sqrt(len(changes)))
-    if is_lead:  # where the load fills most of the cycle, the noise is overrated
-        limit = min(limit, 0.12 * tallest)
-    elif tallest < 2 * limit:  # a dead channel
+def _moving(changes: Floats, swing: float) -> Bools:
+    """Where (strokes, bins) of change exceed the drift, and the noise and hum of the quietest stretch."""
+    movement = _typical(np.abs(changes - np.median(changes[~np.isnan(changes)])))
+    seen = movement[~np.isnan(movement)]
+    if len(seen) < 4:
         return np.zeros(len(movement), bool)
-    moving: Bools = movement > max(SMALLEST_LOAD * tallest, limit)
+    stretch = max(3, min(len(seen) // 10, len(movement) // 16))
+    noise = sliding_window_view(seen, stretch).max(axis=1).min()
+    limit = noise * (1.6 + 2.4 / np.sqrt(len(changes)))
+    if seen.max() < 2 * limit:  # a dead channel
+        return np.zeros(len(movement), bool)
+    moving: Bools = movement > max(SMALLEST_LOAD * max(swing, seen.max()), limit)
     return moving
 
 

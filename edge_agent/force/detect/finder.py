@@ -55,6 +55,8 @@ class Finder:
     def step(self, tape: Tape, now: int, ended: bool, cam_cycle: float | None) -> list[Window]:
         """The strokes that can be decided with the signal up to `now`."""
         windows = self._follow(tape, now, ended)
+        while self._is_vouched_for(tape, now, ended):
+            windows += self._follow(tape, now, ended)
         studied_from = None
         while (ended or now >= self.next_study) and (
             self.doubt is not None or studied_from != self.unclaimed
@@ -63,8 +65,11 @@ class Finder:
             if not self._study(tape, now, ended, cam_cycle):
                 break
             windows += self._follow(tape, now, ended)
-        if self.pattern is None or self.doubt is not None:
-            self.wake, self.review.start = self.next_study, None
+        if self.pattern is None:
+            self.wake = self.next_study
+        elif self.doubt is not None:
+            pause = max(self.pattern.window / 2, (now - self.doubt) / 4)
+            self.wake, self.review.start = min(self.next_study, now + int(pause) + 1), None
         elif not ended:
             self.pattern = self.review.check(
                 self.pattern, tape, self.channels, self.unclaimed, now, cam_cycle
@@ -85,7 +90,10 @@ class Finder:
             if isinstance(seen, Sighting):
                 anchor = start + seen.anchor
                 if not seen.familiar and seen.plausible and anchor > self.studied:
-                    self.doubt, self.next_study = anchor, int(anchor + STUDY_INTERVALS_S[0] * rate)
+                    self.doubt, self.next_study = (
+                        anchor,
+                        max(now, int(anchor + 3 * (pattern.period or pattern.window))),
+                    )
                 elif seen.familiar or self._passes(pattern, seen, anchor):
                     windows.append(self._claim(pattern, seen, anchor, rate))
                 else:
@@ -104,6 +112,17 @@ class Finder:
                     break
         return windows
 
+    def _is_vouched_for(self, tape: Tape, now: int, ended: bool) -> bool:
+        """Ends a doubt if the stroke after the odd one is familiar, for then the die is the same."""
+        if self.pattern is None or self.doubt is None:
+            return False
+        start = min(now, int(self.doubt + self.pattern.after) + 1)
+        seen = look(tape.read(start, now)[: self.channels], self.pattern, 0, ended)
+        if not (isinstance(seen, Sighting) and seen.familiar and seen.stretch > 0.7):
+            return False
+        self.doubt, self.studied, self.taught = None, self.doubt + self.pattern.width, [start + seen.anchor]
+        return True
+
     def _passes(self, pattern: Pattern, seen: Sighting, anchor: float) -> bool:
         """Whether an odd pulse counts: not if its load would swallow a stroke that the study found."""
         reach = pattern.after * seen.stretch
@@ -118,7 +137,8 @@ class Finder:
         self.next_study = self.unclaimed + int(SILENCE_S * rate + 2 * (own.period or own.window))
         self.review.strokes += 1
         start = round(anchor - own.before - own.margin)
-        return Window(anchor, start, start + round(own.window), anchor - own.before, anchor + own.after)
+        stop = start + round(own.window - (1 - seen.room) * own.margin)
+        return Window(anchor, start, stop, anchor - own.before, anchor + own.after)
 
     def _study(self, tape: Tape, now: int, ended: bool, cam_cycle: float | None) -> bool:
         """Learns from the unclaimed signal. True if there is something new to follow."""

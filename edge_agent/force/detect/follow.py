@@ -26,6 +26,7 @@ class Sighting(NamedTuple):
     height: float
     width: float
     stretch: float  # against the pattern
+    room: float  # how much of the margin after the load is idle, from 0 to 1
     familiar: bool  # it fits the pattern, and nothing else happens around it
     plausible: bool  # it may pass for a stroke among others
     distinct: bool  # it may pass for one even alone
@@ -39,6 +40,16 @@ class Pending(NamedTuple):
 
 def look(samples: Floats, pattern: Pattern, skip: float, ended: bool) -> Sighting | Pending | None:
     """The first stroke anchored after `skip` in (channels, samples), which hold no earlier load."""
+    seen = _first(samples, pattern, skip, ended)
+    if isinstance(seen, Sighting) and not seen.familiar and abs(math.log(seen.stretch)) > 2 * SAME_SPEED:
+        # At another speed the bins were too wide or too narrow for a fair comparison.
+        again = _first(samples, pattern.stretched(seen.stretch), skip, ended)
+        if isinstance(again, Sighting) and again.familiar and abs(again.anchor - seen.anchor) < seen.width:
+            return again._replace(stretch=seen.stretch * again.stretch)
+    return seen
+
+
+def _first(samples: Floats, pattern: Pattern, skip: float, ended: bool) -> Sighting | Pending | None:
     size = pattern.bin_size
     traces, raw = view(samples, size, pattern.vibration)
     trace, missing = pattern.polarity * traces[pattern.channel], np.isnan(raw[pattern.channel])
@@ -99,8 +110,9 @@ class _Scene:
         lead_out = self.traces[:, stop : stop + int(stretch * pattern.margin / size)]
         stray = np.maximum(unrest(lead_in), unrest(lead_out))
         calm = bool((stray <= max(1.0, share) * np.array(pattern.unrest)).all())
+        room = 1.0 if pattern.vibration else _room(lead_out[pattern.channel], max(1.0, share), pattern)
         if likeness >= pattern.likeness and calm and USUAL_HEIGHTS[0] < share < USUAL_HEIGHTS[1]:
-            return Sighting(anchor, pulse.height, width, stretch, True, True, True)
+            return Sighting(anchor, pulse.height, width, stretch, room, True, True, True)
         whole = stop <= len(self.trace) and starts[best] > -1 and not self.missing[start:stop].any()
         solid = share > 0.5 and 0.5 < width / pattern.width < 2
         plausible = likeness > 0.7 or solid or (not whole and share > 0.4)
@@ -108,5 +120,14 @@ class _Scene:
             own = self.samples[pattern.channel]
             plausible = not is_jump(own, anchor, width, pattern.polarity * pulse.height, size)
         distinct = plausible and (calm or likeness > 0.95 or self.missing[start:stop].any())
-        stretch = stretch if likeness > 0.9 else 1.0
-        return Sighting(anchor, pulse.height, width, stretch, False, plausible, bool(distinct))
+        stretch = stretch if likeness > 0.85 else 1.0
+        return Sighting(anchor, pulse.height, width, stretch, room, False, plausible, bool(distinct))
+
+
+def _room(lead_out: Floats, share: float, pattern: Pattern) -> float:
+    """Less than 1 where the next load, or a reset, begins in the margin and some idle is left before it."""
+    moved = np.abs(lead_out - lead_out[:1]) > share * pattern.unrest[pattern.channel]
+    if not moved.any():
+        return 1.0
+    room = (int(moved.argmax()) - pattern.width / pattern.bin_size / 2) / len(lead_out)
+    return room if room > 0.1 else 1.0

@@ -29,6 +29,7 @@ BASELINE_BINS = 17
 class Lesson(NamedTuple):
     pattern: Pattern
     rises: list[float]  # the anchors it was learned from, in samples
+    alike: bool  # their pulses are of one size
     sure: bool  # more strokes would not change it
 
 
@@ -41,11 +42,22 @@ def learn(
     lesson = study.best()
     if lesson is None:
         return None
+    if (
+        not lesson.alike and len(lesson.rises) >= 2 * FEWEST_TO_REPEAT
+    ):  # the speed or the die may have changed
+        half = replace(study, samples=samples[:, : int(lesson.rises[len(lesson.rises) // 2])]).best()
+        if half and half.alike and len(half.rises) >= FEWEST_TO_REPEAT:
+            lesson = half._replace(sure=half.sure or lesson.sure)
     # Tall strokes hide those of a lighter die before them.
     earlier_end = int(lesson.rises[0] - lesson.pattern.before - lesson.pattern.margin)
     if earlier_end > FEWEST_TO_REPEAT * SHORTEST_CYCLE_S * sample_rate_hz:
         earlier = replace(study, samples=samples[:, :earlier_end], may_vibrate=False).best()
-        if earlier and len(earlier.rises) >= FEWEST_TO_REPEAT and not lesson.pattern.vibration:
+        if (
+            earlier
+            and len(earlier.rises) >= FEWEST_TO_REPEAT
+            and earlier.alike
+            and not lesson.pattern.vibration
+        ):
             lesson = earlier._replace(sure=lesson.sure)
     return lesson._replace(pattern=lesson.pattern.in_window_of(old)) if old else lesson
 
@@ -85,12 +97,24 @@ class _Study:
         size = fine * step
         trace = view(self.samples[lead.channel, None], size, vibration)[0][0]
         excess = trace - _baseline(binned(values, lead.size), lead.size / fine, len(trace))
-        polarity = 1 if vibration or (excess**3).sum() >= 0 else -1
-        load = np.maximum(polarity * excess, 0.0)
-        heights = np.minimum(load, prominence(polarity * trace, 2 * REACH_WIDTHS * lead.size // fine))
-        found = list(islice(pulses(polarity * trace, heights, 0.12 * heights.max()), MOST_PULSES))
+        skew = np.inf if vibration else (excess**3).mean() / (excess.var() ** 1.5 + 1e-300)
+        likely = 1 if skew >= 0 else -1
+        # A load that fills most of the cycle looks much the same upside down.
+        for polarity in (likely, -likely) if abs(skew) < 0.7 else (likely,):
+            if lesson := self._anchored(
+                polarity * trace, polarity * excess, lead, size, step, polarity, vibration
+            ):
+                return lesson
+        return None
+
+    def _anchored(
+        self, trace: Floats, excess: Floats, lead: Lead, size: int, step: int, polarity: int, vibration: bool
+    ) -> Lesson | None:
+        load = np.maximum(excess, 0.0)
+        heights = np.minimum(load, prominence(trace, 2 * REACH_WIDTHS * lead.size * step // size))
+        found = list(islice(pulses(trace, heights, 0.12 * heights.max()), MOST_PULSES))
         if not vibration:
-            if found and self._swings(polarity * excess, found, size):
+            if found and self._swings(excess, found, size):
                 return None
             found = [p for p in found if self._is_force(p, size, lead.channel, polarity)]
         if not found:
@@ -100,13 +124,18 @@ class _Study:
         table = np.array([(p.rise + 0.5, p.width) for p in chosen[:MOST_STROKES]]) * size
         if vibration:
             table[:, 1] = np.maximum(table[:, 1], BINS_PER_BURST * size)
+        elif len(table) >= FEWEST_TO_REPEAT and _unevenness(table[:, 1]) > 0.22:
+            return None  # a press changes speed now and then, not with every stroke
         longest = LONGEST_CYCLE_S * self.sample_rate_hz
         described = describe(self.samples, lead.channel, polarity, vibration, table, longest)
         if described is None or not self._is_press(*described):
             return None
         pattern, rises = described
-        sure = len(rises) >= MOST_STROKES or (len(rises) >= ENOUGH_STROKES and _alike(chosen, vibration))
-        return Lesson(replace(pattern, outgrown=outgrown), rises, sure)
+        alike = vibration or (_even(table[:, 1]) and _even(np.array([pulse.height for pulse in chosen])))
+        sure = len(rises) >= MOST_STROKES or (
+            len(rises) >= ENOUGH_STROKES and alike and _even(np.diff(rises))
+        )
+        return Lesson(replace(pattern, outgrown=outgrown), rises, alike, sure)
 
     def _swings(self, excess: Floats, found: list[Pulse], size: int) -> bool:
         """Whether the tallest pulses are the crests of a vibration. A force pushes mostly one way."""
@@ -138,17 +167,16 @@ class _Study:
         # Spikes and knocks look the same as these, but keep no rhythm.
         if len(rises) < FEWEST_TO_REPEAT:
             return False
-        return bool(np.median(np.abs(np.log(intervals_s[1:] / intervals_s[:-1]))) < 0.1)
+        return _unevenness(intervals_s) < 0.1
 
 
-def _alike(chosen: list[Pulse], vibration: bool) -> bool:
-    measures = [np.diff([pulse.rise for pulse in chosen])]
-    if not vibration:
-        measures += [
-            np.array([pulse.width for pulse in chosen]),
-            np.array([pulse.height for pulse in chosen]),
-        ]
-    return all(values.max() < 1.2 * values.min() for values in measures)
+def _unevenness(values: Floats) -> float:
+    """The usual change from one to the next, as a logarithm."""
+    return float(np.median(np.abs(np.diff(np.log(values)))))
+
+
+def _even(values: Floats) -> bool:
+    return bool(values.max() < 1.2 * values.min())
 
 
 def _baseline(coarse: Floats, ratio: float, count: int) -> Floats:

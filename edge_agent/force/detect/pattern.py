@@ -14,6 +14,7 @@ SAME_SPEED = 0.08  # pulse widths differ by this much, as a logarithm, at one sp
 SHAPE_POINTS = 96
 _SHAPE_GRID = np.linspace(0.0, 1.0, SHAPE_POINTS)
 _LINES = np.vander(_SHAPE_GRID, 2)
+_BLUR = np.maximum(0, 3 - np.abs(np.arange(SHAPE_POINTS)[:, None] - np.arange(SHAPE_POINTS))) / 9
 _LEVELLER = np.eye(SHAPE_POINTS) - _LINES @ np.linalg.pinv(_LINES)
 
 
@@ -88,7 +89,7 @@ def outlines(trace: Floats, starts: Floats, stops: Floats) -> Floats:
 
 
 def shapes(relative_outlines: Floats) -> Floats:
-    """Unit vectors without offset or tilt, compressed so that small peaks count too."""
-    shape = np.arcsinh(8 * relative_outlines) @ _LEVELLER
+    """Unit vectors without offset or tilt, blurred against ringing, compressed so that small peaks count."""
+    shape = np.arcsinh(8 * relative_outlines @ _BLUR) @ _LEVELLER
     unit: Floats = shape / (np.sqrt((shape * shape).sum(axis=1, keepdims=True)) + 1e-12)
     return unit

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge_agent.force.detect.traces import despiked
+from edge_agent.force.detect.traces import binned, despiked
 from edge_agent.types import Floats
 
 FOOT = 0.25  # humps belong to one pulse while the trace stays above this share of its height
@@ -65,8 +65,9 @@ def _share(inside: float, outside: float, level: float) -> float:
 
 
 def is_jump(samples: Floats, position: float, width: float, change: float, slack: int) -> bool:
-    """Whether an edge of a pulse makes its `change` at once, where a force would take time. In samples."""
-    lag = max(2, int(width / 20))
-    reach = lag + 2 * slack
-    near = despiked(samples[max(0, int(position) - reach) : int(position) + reach + 1])
-    return width > 16 and bool(((near[lag:] - near[:-lag]) / change > 0.9).any())
+    """Whether an edge of a pulse makes much of its `change` at once, where a force takes time. In samples."""
+    size = max(1, int(width / 100))
+    reach = 3 * size + 2 * slack
+    near = despiked(binned(samples[max(0, int(position) - reach) : int(position) + reach + 1], size))
+    share = min(0.9, max(0.4, 45 * size / width))
+    return width > 16 and bool(((near[2:] - near[:-2]) / change > share).any())

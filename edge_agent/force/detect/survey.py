@@ -77,7 +77,7 @@ def _clarity(values: Floats, quanta: Floats) -> Floats:
     bends = np.abs(some - (values[:, :-4:stride] + values[:, 4::stride]) / 2)
     share = 0.1 if bends.shape[1] > 200 else 0.2
     noise = _quiet(bends, share) / (1.26 * share)  # the normal distribution's slope near its middle
-    tallest = 0.75 * _tallest(despiked(values), 4)
+    tallest = 0.6 * _tallest(despiked(values), 4)
     rounding = 1e-7 * np.abs(some).max(axis=1) + 1e-300
     clarity: Floats = tallest / np.maximum(np.maximum(noise, rounding), 1e-4 * tallest)
     return np.where(tallest > FEWEST_QUANTA * quanta, clarity, 0.0)
