@@ -77,7 +77,7 @@ def take_stroke(station: Station, state: StationState, curves: Floats, rate_hz: 
     calibration, tracker, track = station.model.calibration, station.tracker, state.track
     outputs = station.network(inputs)[0].tolist() if fits else []
     if fits and calibration and tracker and track and not _relative(station):
-        fits = tracker.fits(track, calibration.offset + calibration.gain * outputs[0], strokes)
+        fits = tracker.fits(track, calibration.evidence(outputs[0]), strokes)
     state.misfits = max(0, state.misfits - 1) if fits else min(LASTING_STROKES, state.misfits + 1)
     state.wrong_tool = state.misfits > 0 if state.wrong_tool else state.misfits == LASTING_STROKES
     if not fits or state.wrong_tool:
@@ -88,7 +88,7 @@ def take_stroke(station: Station, state: StationState, curves: Floats, rate_hz: 
             estimators.update(state.estimator, outputs, strokes)
         )
     if calibration and tracker and track:
-        tracker.take(track, calibration.offset + calibration.gain * reading, strokes)
+        tracker.take(track, calibration.evidence(reading), strokes)
     state.unseen = 0
     return True
 

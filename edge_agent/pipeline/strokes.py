@@ -9,7 +9,7 @@ from edge_agent.pipeline.setup import Setup
 from edge_agent.pipeline.state import ToolState
 from edge_agent.pipeline.station import LASTING_STROKES
 from edge_agent.results import Alarm, Anomaly, Notice, Result, StrokeResult, Wear
-from edge_agent.types import Floats, Stroke
+from edge_agent.types import Floats, Signal, Stroke
 from edge_agent.watch.monitor import COIL_STROKES, Verdict, judge
 from edge_agent.wear import index
 
@@ -19,9 +19,7 @@ _FRICTION = "The withdrawal force is well above its usual level. Check the oiler
 
 
 def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
-    quality = (
-        ["too_short"] if stroke.samples.shape[1] < MIN_SAMPLES else list(flaws(stroke.samples, setup.signal))
-    )
+    quality = list(stroke_flaws(stroke, setup.signal))
     curves = None if {"missing_samples", "too_short"} & set(quality) else clean(stroke.samples)
     _count(state, stroke)
     verdict, results = Verdict(), []
@@ -32,7 +30,7 @@ def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
         for each in state.stations.values():
             each.unseen += stroke.elapsed
     else:
-        verdict = judge(state.watch, curves, setup.watch_limits)
+        verdict = judge(state.watch, curves, setup.watch_limits, stroke.elapsed)
         results = _watch_results(setup, state, verdict, stroke.time_s)
         if not _feed_stations(setup, state, curves, verdict, stroke.elapsed):
             quality.append("unfamiliar")
@@ -70,6 +68,10 @@ def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
     return [result, *results]
 
 
+def stroke_flaws(stroke: Stroke, signal: Signal) -> tuple[str, ...]:
+    return ("too_short",) if stroke.samples.shape[1] < MIN_SAMPLES else flaws(stroke.samples, signal)
+
+
 def report_stations(setup: Setup, state: ToolState) -> tuple[Wear, ...]:
     faulty = state.alarms["stroke_fault"].stations if is_active(state, "stroke_fault") else ()
     wears = []
@@ -103,7 +105,7 @@ def _count(state: ToolState, stroke: Stroke) -> None:
     state.stroke += stroke.elapsed
     for each in state.stations.values():
         each.stroke += stroke.elapsed
-    if (state.running and stroke.period_s is None) or stroke.elapsed > 1:
+    if state.running and stroke.period_s is None:
         state.watch.coil_expected = COIL_STROKES
     state.running = stroke.period_s is not None
     state.period_s = stroke.period_s or state.period_s

@@ -41,8 +41,10 @@ class Verdict:
     coil_gain: float | None = None  # set on the stroke that re-centres the envelope
 
 
-def judge(watch: Watch, curves: Floats, limits: WatchLimits) -> Verdict:
-    """Takes one cleaned, complete stroke (channels, samples)."""
+def judge(watch: Watch, curves: Floats, limits: WatchLimits, elapsed: int) -> Verdict:
+    """Takes one cleaned, complete stroke (channels, samples), `elapsed` strokes after the one before."""
+    if elapsed > 1:
+        watch.coil_expected = COIL_STROKES
     if not watch.channels:
         return Verdict(taught=_teach(watch, curves, limits))
     looks = {index: envelopes.look(curves[index], channel) for index, channel in watch.channels.items()}

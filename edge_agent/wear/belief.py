@@ -62,7 +62,9 @@ def advance(belief: Belief, lives: float, growth: Growth, error: SignalError) ->
     covariance = motion @ belief.covariance @ motion.T
     rate = np.maximum(belief.mean[..., RATE], 0)
     covariance[..., RATE, RATE] += (RATE_WANDER * rate) ** 2 * lives
-    covariance[..., PATH, PATH] += growth.path_spread**2 * rate * lives
+    age = belief.mean[..., AGE]
+    worn = growth.wear_at(age + rate * lives) - growth.wear_at(age)
+    covariance[..., PATH, PATH] += growth.path_spread**2 * worn / growth.wear_range
     covariance[..., DRIFT, DRIFT] += error.drift_spread**2 * (1 - kept**2)
     return Belief(belief.weight, belief.mean @ motion.T, covariance)
 
@@ -102,8 +104,26 @@ def expect(belief: Belief, growth: Growth, *, of_signal: bool) -> tuple[Floats, 
     return mean, (cross * gradient).sum(axis=-1), cross
 
 
-def observe(belief: Belief, evidence: Evidence, growth: Growth, *, of_signal: bool) -> Belief:
-    """Evidence from the signal shares its slow errors with earlier strokes. Other evidence does not."""
+def observe(belief: Belief, evidence: Evidence, growth: Growth) -> Belief:
+    """Evidence whose error is its own, such as an inspection."""
+    return _likeliest(_corrected(belief, evidence, growth, of_signal=False))
+
+
+def observe_signal(belief: Belief, evidence: Evidence, lives: float, growth: Growth, error: SignalError) -> Belief:
+    """The signal's mean over the last `lives`, in which a new coil may have drawn its drift afresh.
+
+    Both cases are weighed. So a sudden step is put down to the coil, and a steady climb to wear.
+    """
+    chance = -np.expm1(-error.steps_per_life * lives)
+    mean, covariance = np.stack([belief.mean] * 2), np.stack([belief.covariance] * 2)
+    mean[1, ..., DRIFT] = covariance[1, ..., DRIFT, :] = covariance[1, ..., DRIFT] = 0
+    covariance[1, ..., DRIFT, DRIFT] = error.drift_spread**2
+    either = Belief(np.stack([belief.weight * (1 - chance), belief.weight * chance]), mean, covariance)
+    either = _corrected(either, evidence, growth, of_signal=True)
+    return _likeliest(Belief(*_merge(either.weight, either.mean, either.covariance, 0)))
+
+
+def _corrected(belief: Belief, evidence: Evidence, growth: Growth, *, of_signal: bool) -> Belief:
     expected, variance, cross = expect(belief, growth, of_signal=of_signal)
     variance = variance + evidence.variance
     surprise = evidence.value - expected
@@ -112,7 +132,7 @@ def observe(belief: Belief, evidence: Evidence, growth: Growth, *, of_signal: bo
     mean[..., :PATH] = np.maximum(mean[..., :PATH], 0)
     covariance = belief.covariance - gain[..., :, None] * cross[..., None, :]
     score = np.log(belief.weight + 1e-300) - 0.5 * (surprise**2 / variance + np.log(variance))
-    return _likeliest(Belief(np.exp(score - score.max()), mean, covariance))
+    return Belief(np.exp(score - score.max()), mean, covariance)
 
 
 def _likeliest(belief: Belief) -> Belief:
@@ -130,7 +150,8 @@ def _rate_chances(growth: Growth) -> Floats:
 
     usual = bell(np.sqrt(max(growth.rate_spread**2 - _RATE_WIDTH**2, 0.01)))
     odd = _ODD_RATE_CHANCE * bell(_ODD_RATE_SPREAD)
-    return np.append(_NO_WEAR_CHANCE, (1 - _NO_WEAR_CHANCE - _ODD_RATE_CHANCE) * usual + odd)
+    chances: Floats = np.append(_NO_WEAR_CHANCE, (1 - _NO_WEAR_CHANCE - _ODD_RATE_CHANCE) * usual + odd)
+    return chances
 
 
 def _spread_over(ages: Floats, widths: Floats, chances: Floats, growth: Growth, error: SignalError) -> Belief:
@@ -138,7 +159,8 @@ def _spread_over(ages: Floats, widths: Floats, chances: Floats, growth: Growth, 
     mean[..., AGE], mean[..., RATE] = ages[:, None], _RATES
     spread = np.zeros_like(mean)
     spread[..., AGE], spread[..., RATE] = widths[:, None], _RATE_WIDTH * _RATES
-    spread[..., PATH] = np.sqrt(growth.new_spread**2 + growth.path_spread**2 * ages)[:, None]
+    worn = (growth.wear_at(ages) - growth.wear[0]) / growth.wear_range
+    spread[..., PATH] = np.sqrt(growth.new_spread**2 + growth.path_spread**2 * worn)[:, None]
     spread[..., DRIFT], spread[..., OFFSET] = error.drift_spread, error.life_spread
     weight = np.outer(chances / chances.sum(), _rate_chances(growth))
     return Belief(weight, mean, spread[..., None] ** 2 * np.eye(5))

@@ -45,7 +45,8 @@ class SignalError:
     stroke_spread: float  # from one stroke to the next
     noise_density: float  # the variance of a mean over time, times that time in lives
     drift_spread: float  # slow, as from coil to coil
-    drift_lives: float  # its correlation time
+    drift_lives: float  # its correlation time within a coil
+    steps_per_life: float  # how often it is drawn afresh, as by a new coil
     life_spread: float  # fixed for a life, as from mounting
 
 

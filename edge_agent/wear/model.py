@@ -18,15 +18,24 @@ Network: TypeAlias = Callable[[Floats], Floats]  # (strokes, inputs) to (strokes
 INPUT_REACH = 8.0  # scaled inputs are held within this, so that one wild feature cannot swamp the rest
 
 
+def scale_inputs(described: Floats, mean: Floats, scale: Floats) -> Floats:
+    scaled = (described - mean) / scale
+    scaled[np.isnan(scaled)] = 0  # a feature that has no value on this stroke
+    return np.minimum(np.maximum(scaled, -INPUT_REACH), INPUT_REACH)
+
+
 @dataclass(frozen=True)
 class Calibration:
-    """Wear = offset + gain x the model's reading."""
+    """The wear that each of the model's readings stands for, as a table, and what the tracker needs."""
 
-    offset: float
-    gain: float
+    readings: Array
+    wear: Array
     growth: Growth
     error: SignalError
     default_limit: float
+
+    def evidence(self, reading: float) -> float:
+        return float(np.interp(reading, self.readings, self.wear))
 
 
 @dataclass(frozen=True)
@@ -48,12 +57,7 @@ class StationModel:
             parts.append(described)
             if view.known and shapes is not None:
                 familiar &= view.known.misfit(shapes) <= view.known.max_misfit
-        return self.scaled(np.concatenate(parts, axis=1)), familiar.tolist()
-
-    def scaled(self, described: Floats) -> Floats:
-        scaled = (described - self.input_mean) / self.input_scale
-        scaled[np.isnan(scaled)] = 0  # a feature that has no value on this stroke
-        return np.minimum(np.maximum(scaled, -INPUT_REACH), INPUT_REACH)
+        return scale_inputs(np.concatenate(parts, axis=1), self.input_mean, self.input_scale), familiar.tolist()
 
 
 @dataclass(frozen=True)

@@ -42,10 +42,8 @@ def outlook(belief: Belief, growth: Growth, limit: float | None) -> Outlook:
 
     remaining: tuple[float | None, ...] = (None, None, None)
     if limit is not None:
-        ahead = np.maximum(growth.age_at(limit - path) - age, 0)
-        ahead = np.maximum(
-            growth.age_at(limit - path - growth.path_spread * np.sqrt(ahead) * draws[3]) - age, 0
-        )
+        straying = growth.path_spread * np.sqrt(np.maximum(limit - wear, 0) / growth.wear_range) * draws[3]
+        ahead = np.maximum(growth.age_at(limit - path - straying) - age, 0)
         later_rate = np.maximum(rate, 1e-5) * np.exp(RATE_WANDER * np.sqrt(ahead / 3) * draws[4])
         remaining = tuple(
             lives * growth.life_strokes if lives < _FARTHEST_LIVES else None

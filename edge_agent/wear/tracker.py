@@ -26,6 +26,7 @@ class Track:
     belief: Belief
     outlook: Outlook
     strokes: int = 0  # since the belief
+    blind: int = 0  # strokes without evidence before those, in which the coil may have changed too
     evidence_sum: float = 0.0
     evidence_count: int = 0
     evidence_seen: int = 0  # since the track began or the last gap
@@ -50,9 +51,8 @@ class Tracker:
         """Whether this tool can have given `evidence`, `strokes` after the last that was taken."""
         now, error = track.outlook, self.error
         worn = now.wear_per_stroke * (track.strokes + strokes)
-        forgotten = -math.expm1(-2 * (track.strokes + strokes) / self.growth.life_strokes / error.drift_lives)
-        # A new coil redraws the drift at once, so all of its spread counts.
-        variance = now.signal_variance + error.stroke_spread**2 + error.drift_spread**2 * (1 + forgotten)
+        # A new coil can take the drift from one extreme to the other.
+        variance = now.signal_variance + error.stroke_spread**2 + 2 * error.drift_spread**2
         allowed = max(_GATE_SPREADS * math.sqrt(variance), _GATE_SHARE * self.growth.wear_range)
         return abs(evidence - now.signal - worn) <= allowed + worn
 
@@ -72,6 +72,7 @@ class Tracker:
     def skip(self, track: Track, strokes: int) -> None:
         """Strokes that wore the tool but gave no evidence."""
         self._believe(track, self._advanced(self._settled(track), strokes))
+        track.blind += strokes
 
     def unwatched(self, track: Track, most_strokes: float) -> None:
         most_lives = most_strokes / self.growth.life_strokes
@@ -90,7 +91,7 @@ class Tracker:
         belief = track.belief
         if overrule or abs(evidence.value - track.outlook.value) > _INSPECTION_GATE_SPREADS * doubt:
             belief = beliefs.with_unknown_offset(beliefs.unknown_tool(self.growth, self.error), self.growth)
-        self._believe(track, beliefs.observe(belief, evidence, self.growth, of_signal=False))
+        self._believe(track, beliefs.observe(belief, evidence, self.growth))
 
     def now(self, track: Track, unseen: int = 0) -> tuple[float, float, float]:
         """Value, low and high. `unseen` strokes, whose evidence was unusable, raise only the upper bound."""
@@ -117,16 +118,17 @@ class Tracker:
         """The belief with the waiting evidence in it."""
         belief = self._advanced(track.belief, track.strokes)
         if count := track.evidence_count:
+            lives = (track.strokes + track.blind) / self.growth.life_strokes
             # The mean is of the middle of the batch, and the belief is of its end.
             lag = track.outlook.wear_per_stroke * track.strokes * (count - 1) / (2 * count)
-            over_time = self.error.noise_density * self.growth.life_strokes / max(track.strokes, 1)
-            variance = max(self.error.stroke_spread**2 / count, over_time)
+            variance = max(self.error.stroke_spread**2 / count, self.error.noise_density / lives)
             evidence = Evidence(track.evidence_sum / count + lag, variance)
-            belief = beliefs.observe(belief, evidence, self.growth, of_signal=True)
+            belief = beliefs.observe_signal(belief, evidence, lives, self.growth, self.error)
         return belief
 
     def _believe(self, track: Track, belief: Belief) -> None:
         track.belief, track.outlook = belief, outlook(belief, self.growth, self.limit)
+        track.blind = 0 if track.evidence_count else track.blind
         track.strokes, track.evidence_sum, track.evidence_count = 0, 0.0, 0
         self._restage(track)
 

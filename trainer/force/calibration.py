@@ -1,0 +1,65 @@
+"""Turns a model's readings into wear, and measures how they err."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge_agent.types import Floats
+from edge_agent.wear.growth import SignalError
+from edge_agent.wear.model import Calibration
+from trainer.force.blocks import Blocks
+from trainer.force.growth import GrowthFit
+from trainer.force.signal_error import fit_misses
+from trainer.stations import StationLife
+
+_LEAST_SLOPE = 0.05
+_LEAST_SPREAD = 0.01
+_UNVALIDATED_SPREAD = 0.1  # of a life's wear, for a model that was tried on no other life
+
+
+def response(readings: Sequence[Floats], labels: Sequence[Floats]) -> tuple[float, float, float]:
+    """Offset and gain that make the readings unbiased at every wear, and the RMS error that is left.
+
+    A regression is timid where the signal is weak. That would pull the tracker towards mid-life, so it is
+    undone here, and shows as noise instead.
+    """
+    weight = np.concatenate([np.full(len(each), 1 / len(each)) for each in labels]) / len(labels)
+    reading, wear = np.concatenate(readings), np.concatenate(labels)
+    reading_mean, wear_mean = weight @ reading, weight @ wear
+    wear_variance, reading_variance = weight @ (wear - wear_mean) ** 2, weight @ (reading - reading_mean) ** 2
+    least = _LEAST_SLOPE * np.sqrt((reading_variance + 1e-30) / (wear_variance + 1e-30))
+    slope = max(weight @ ((reading - reading_mean) * (wear - wear_mean)) / (wear_variance + 1e-30), least)
+    offset = wear_mean - reading_mean / slope
+    return float(offset), float(1 / slope), float(np.sqrt(weight @ (offset + reading / slope - wear) ** 2))
+
+
+def calibrate(
+    lives: Sequence[StationLife],
+    blocks: Sequence[Blocks],
+    readings: Sequence[Floats],
+    grown: GrowthFit,
+    wear_limit: float | None,
+) -> Calibration:
+    """`readings` are for each stroke, from models that did not see its life."""
+    growth = grown.growth
+    means = [block.means(each) for block, each in zip(blocks, readings, strict=True)]
+    offset, gain, _ = response(means, grown.targets)
+    wear = grown.scale * np.concatenate(([-1000], np.linspace(0, 1, 21), [1000]))
+    table = (grown.bent(wear) - offset) / gain
+
+    evidence = [np.interp(each, table, wear) for each in readings]
+    times = [block.at / growth.life_strokes for block in blocks]
+    missed = fit_misses(times, [b.means(e) - y for b, e, y in zip(blocks, evidence, grown.labels, strict=True)])
+    least = (_UNVALIDATED_SPREAD if len(lives) == 1 else _LEAST_SPREAD) * growth.wear_range
+    # What the inspections got wrong on average is in every reading, and no left-out life shows it.
+    shared = growth.inspection_spread / np.sqrt(len(lives))
+    error = SignalError(
+        float(max(np.sqrt(np.mean([np.mean(np.diff(each) ** 2) / 2 for each in evidence])), 0.1 * least)),
+        float(missed.block_variance * np.mean([t[-1] / len(t) for t in times])),
+        float(max(missed.drift_spread * np.sqrt(1 + 1 / len(lives)), least)),
+        missed.drift_lives,
+        missed.steps_per_life,
+        float(max(np.hypot(missed.life_spread, shared), least / 2)),
+    )
+    reground_at = float(np.median([life.inspected_wear.max() for life in lives]))
+    return Calibration(table, wear, growth, error, wear_limit or float(f"{reground_at:.3g}"))

@@ -1,0 +1,117 @@
+"""The stations of a tool, and the strokes and inspections that each is trained on."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import ValidationError
+
+from edge_agent.errors import InputError
+from edge_agent.force.clean import clean
+from edge_agent.pipeline import Setup
+from edge_agent.pipeline.settings import StationSettings, ToolSettings
+from edge_agent.pipeline.setup import MAIN_STATION, Station
+from edge_agent.pipeline.strokes import stroke_flaws
+from edge_agent.types import Floats, Ints, Stroke
+from edge_agent.watch.monitor import Watch, judge
+from trainer.data import MIN_STROKES, DataSet, Life
+from trainer.progress import progress
+
+_STATION = re.compile(r"(?P<name>[^=@]+)(=(?P<channels>[^@]*))?(@(?P<start>[\d.]+)-(?P<stop>[\d.]+))?")
+
+
+@dataclass(frozen=True)
+class StationLife:
+    """One life as one station saw it, without flawed and anomalous strokes."""
+
+    name: str
+    strokes: tuple[Stroke, ...]
+    numbers: Ints
+    inspected_at: Floats  # stroke numbers
+    inspected_wear: Floats
+
+
+@dataclass(frozen=True)
+class StationData:
+    station: Station
+    lives: tuple[StationLife, ...]
+
+
+def cleaned(strokes: Sequence[Stroke]) -> list[Floats]:
+    return [clean(stroke.samples.astype(np.float64)) for stroke in strokes]
+
+
+def split_stations(data: DataSet, options: Sequence[str] = ()) -> list[StationData]:
+    """`options` are `NAME[=CHANNEL,...][@FROM-TO]`. Without them, the inspections name the stations."""
+    setup = Setup(data.signal, ToolSettings(stations=_settings(data, options)))
+    faults = [_faulty_channels(life, setup) for life in progress(data.lives, "Screening strokes")]
+    return [
+        StationData(
+            station,
+            tuple(_station_life(data, life, station, bad) for life, bad in zip(data.lives, faults, strict=True)),
+        )
+        for station in setup.stations
+    ]
+
+
+def inspections_of(data: DataSet, life: str, station: str) -> tuple[Floats, Floats]:
+    """Stroke numbers and wear. A row without a station is of the tool's only station."""
+    readings = data.inspections.readings if data.inspections else ()
+    rows = sorted(
+        (each.stroke, each.wear)
+        for each in readings
+        if each.run == life and (each.station or station).casefold() == station.casefold()
+    )
+    strokes, wear = np.array(rows, dtype=float).reshape(-1, 2).T
+    return strokes, wear
+
+
+def _settings(data: DataSet, options: Sequence[str]) -> dict[str, StationSettings]:
+    stations = dict(map(_parse_station, options))
+    readings = data.inspections.readings if data.inspections else ()
+    channels = [name.casefold() for name in data.signal.channels]
+    for name in (each.station for each in readings if each.station):
+        if name.casefold() not in map(str.casefold, stations):
+            if options:
+                raise InputError(f"The inspections name the station {name!r}, but no --station does.")
+            stations[name] = StationSettings(channels=(name,) if name.casefold() in channels else ())
+    if len(stations) > 1 and any(each.station is None for each in readings):
+        raise InputError("The tool has several stations, so every inspection needs one in a `station` column.")
+    return stations or {MAIN_STATION: StationSettings()}
+
+
+def _parse_station(option: str) -> tuple[str, StationSettings]:
+    found = _STATION.fullmatch(option)
+    try:
+        if found is None:
+            raise ValueError
+        channels = tuple(filter(None, (name.strip() for name in (found["channels"] or "").split(","))))
+        window = (float(found["start"]), float(found["stop"])) if found["start"] else (0.0, 1.0)
+        return found["name"].strip(), StationSettings(channels=channels, window=window)
+    except (ValueError, ValidationError):
+        raise InputError(
+            f"--station {option!r} is not NAME[=CHANNEL,...][@FROM-TO], as in pierce=ch0@0-0.5."
+        ) from None
+
+
+def _faulty_channels(life: Life, setup: Setup) -> list[set[int]]:
+    """For each stroke, the channels that the agent would not take wear from."""
+    watch, everything, faulty = Watch(), set(range(len(setup.signal.channels))), []
+    for stroke in life.strokes:
+        if stroke_flaws(stroke, setup.signal):
+            faulty.append(everything)
+        else:
+            faulty.append(set(judge(watch, cleaned([stroke])[0], setup.watch_limits, stroke.elapsed).faults))
+    return faulty
+
+
+def _station_life(data: DataSet, life: Life, station: Station, faulty: list[set[int]]) -> StationLife:
+    good = [i for i, channels in enumerate(faulty) if channels.isdisjoint(station.channels)]
+    if len(good) < MIN_STROKES:
+        raise InputError(
+            f"Only {len(good)} strokes of {life.name} can be used for station {station.name}. The others are "
+            "clipped, incomplete or anomalous; `edge-agent replay` shows which."
+        )
+    strokes = tuple(life.strokes[i] for i in good)
+    return StationLife(life.name, strokes, life.numbers[good], *inspections_of(data, life.name, station.name))
