@@ -1,0 +1,1 @@
+"""State and outgoing messages, committed together in one SQLite file."""
