@@ -1,0 +1,20 @@
+"""The `edge-agent` command."""
+
+import typer
+
+from edge_agent.commands import demo, replay, run, schemas, tools
+from edge_agent.commands.guard import run_guarded
+
+app = typer.Typer(
+    help="Tool-wear monitor for blanking presses: force samples in, wear per stroke on MQTT.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they could print a password among the local variables
+    rich_markup_mode=None,
+)
+for command in (run.run, replay.replay, demo.demo, *tools.COMMANDS, schemas.schemas):
+    app.command()(command)
+
+
+def main() -> None:
+    run_guarded(app)

@@ -1,0 +1,26 @@
+"""`edge-agent run`."""
+
+import logging
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ConfigOption = Annotated[
+    Path, typer.Option("--config", "-c", envvar="PRESSWEAR_CONFIG", help="The agent's TOML file.")
+]
+DEFAULT_CONFIG = Path("agent.toml")
+
+
+def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
+    """Measure a press and publish its strokes."""
+    from edge_agent.service.agent import Agent
+    from edge_agent.service.config import load_config
+
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("edge_agent").setLevel(logging.INFO)
+    agent = Agent(load_config(config))
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: agent.stop())
+    agent.run()

@@ -1,0 +1,1 @@
+"""A simulated tool life through the real agent, a broker and a subscriber."""

@@ -1,0 +1,86 @@
+"""Wires the demo together, and takes it all down again."""
+
+import logging
+import signal
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from rich.console import Console
+from rich.live import Live
+
+from edge_agent.demo.broker import embedded_broker
+from edge_agent.demo.subscriber import Received, subscription
+from edge_agent.demo.view import View
+from edge_agent.errors import InputError
+from edge_agent.messages.topics import full_topic
+from edge_agent.messages.values import random_id
+from edge_agent.service.agent import Agent
+from edge_agent.service.config import parse_config
+from edge_agent.simulator import Life, PressSettings
+
+_BUNDLES = Path(__file__).parent / "bundles"
+_PLAIN_LINES = 30
+_REDRAWS_A_SECOND = 5
+
+
+def show(broker_url: str | None, process: Any, seconds: float, most_strokes: int | None, seed: int) -> None:
+    if process not in ("fine", "shear"):
+        raise InputError("--process must be fine or shear.")
+    life = Life(PressSettings(process=process), seed)
+    speed = life.stream_samples / life.signal.sample_rate_hz / seconds
+    press = f"demo-{random_id()[:4]}"  # so that two demos can share a broker
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    logging.getLogger("edge_agent").setLevel(logging.ERROR)  # the view shows the events
+    with ExitStack() as running:
+        folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="presswear-demo-")))
+        # The embedded broker speaks only MQTT 3.1.1.
+        mqtt = (
+            {"url": broker_url}
+            if broker_url
+            else {"url": running.enter_context(embedded_broker()), "version": "3.1.1"}
+        )
+        source = {"kind": "simulator", "process": process, "seed": seed, "speed": speed}
+        document = {"press": press, "model": str(_BUNDLES / process), "tool": "demo-die", "new_tool": True}
+        config = parse_config(document | {"source": source, "mqtt": mqtt | {"overlap_s": 0}}, folder)
+        assert config.mqtt
+        received = running.enter_context(subscription(config.mqtt, press))
+        console = Console(highlight=False, markup=False, soft_wrap=True)
+        console.print(
+            f"Simulated {process} blanking at {speed:.0f} times real time. No real press is involved."
+        )
+        console.print(
+            f"Listen in: mosquitto_sub -L '{config.mqtt.url.rstrip('/')}/{full_topic(press, '#')}' -v"
+        )
+        agent = Agent(config)
+        work = running.enter_context(ThreadPoolExecutor(1)).submit(agent.run)
+        running.callback(agent.stop)
+        view = View(f"presswear: SIMULATED {process} blanking", life.truth.radius_um[:, 0])
+        strokes = min(most_strokes or len(life), len(life))
+        lines = _follow(view, received, work, strokes)
+        if console.is_terminal:
+            with Live(view, console=Console(), refresh_per_second=_REDRAWS_A_SECOND):
+                for _ in lines:
+                    pass
+        else:
+            for line in lines:
+                print(line, flush=True)
+        console.print(view.summary())
+
+
+def _follow(view: View, received: SimpleQueue[Received], work: Future[None], strokes: int) -> Iterator[str]:
+    """Feeds the view, and yields the lines that are worth printing."""
+    while len(view.strokes) < strokes:
+        try:
+            topic, message = received.get(timeout=1)
+        except Empty:
+            if work.done():
+                return work.result()
+            continue
+        line, count = view.take(topic, message), len(view.strokes)
+        if topic != "stroke" or count % max(1, strokes // _PLAIN_LINES) == 0 or count == strokes:
+            yield line

@@ -1,0 +1,1 @@
+"""The running agent: config, threads and wiring around the pure core."""

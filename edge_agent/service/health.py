@@ -1,0 +1,79 @@
+"""Watches the agent itself: raises its own alarms and sums up its health."""
+
+import logging
+
+from edge_agent.messages.reports import HealthMessage, SourceHealth
+from edge_agent.messages.values import timestamp
+from edge_agent.mqtt.board import Board
+from edge_agent.service.clock import Clock
+from edge_agent.service.config import Config
+from edge_agent.service.outlet import Outlet
+from edge_agent.service.press import Press
+from edge_agent.store.store import Store
+
+log = logging.getLogger(__name__)
+LATCHED_ALARMS = ("database_corrupt", "messages_dropped")  # these end when they are acknowledged
+_DROPS_REPORTED = "drops_reported"
+_DROP_REPORT_S = 60.0
+_NOBODY = "Nobody subscribes to the strokes, so the broker discards them."
+_UNSET = "The clock is not set, so the times in messages are wrong. Wear and order are not affected."
+
+
+class Health:
+    def __init__(
+        self, config: Config, press: Press, outlet: Outlet, store: Store, board: Board, clock: Clock
+    ) -> None:
+        self._config, self._press, self._outlet = config, press, outlet
+        self._store, self._board, self._clock = store, board, clock
+        self._began_s = clock.now()
+        self._drops_reported = int(store.get(_DROPS_REPORTED) or 0)
+        self._drops_reported_at = self._began_s - _DROP_REPORT_S
+        self._said_nobody = False
+        self.gaps = 0
+
+    def look_at_clock(self) -> None:
+        if (step_s := self._clock.look()) is not None:
+            self._outlet.clock_stepped(step_s)
+
+    def look_at_database(self) -> None:
+        if damage := self._store.database.damage:
+            self._store.database.damage = None
+            self._press.stage_everything()
+            self._outlet.set_own_alarm("database_corrupt", damage, again=True)
+
+    def look_around(self, *, last_time: bool = False) -> None:
+        self.look_at_clock()
+        self._outlet.set_own_alarm("clock_unset", _UNSET if self._clock.condition == "unset" else None)
+        self._outlet.set_own_alarm("disk_full", self._store.problem)
+        dropped, now = self._store.progress.dropped, self._clock.now()
+        if dropped > self._drops_reported and (last_time or now >= self._drops_reported_at + _DROP_REPORT_S):
+            fresh = dropped - self._drops_reported
+            self._drops_reported, self._drops_reported_at = dropped, now
+            self._store.put(_DROPS_REPORTED, str(dropped).encode())
+            message = f"The outbox is full: {fresh} of its oldest messages were dropped unsent."
+            self._outlet.event("dropped", message, {"count": fresh, "total": dropped}, level=logging.WARNING)
+            self._outlet.set_own_alarm("messages_dropped", "Messages were dropped unsent for lack of space.")
+        if self._board.subscribers is not None:
+            if not self._board.subscribers and not self._said_nobody:
+                log.warning(_NOBODY)
+            self._said_nobody = not self._board.subscribers
+
+    def message(self) -> HealthMessage:
+        broker, setup = self._board.health(), self._press.mounted.setup
+        problems = [a.message for a in self._outlet.alarms.values() if a.active and a.tool is None]
+        problems += filter(
+            None, [broker.problem, _NOBODY if broker.subscribers is False else None, setup.mismatch]
+        )
+        return HealthMessage(
+            press=self._config.press,
+            time=timestamp(self._clock.wall()),
+            ok=not problems,
+            problems=tuple(problems),
+            uptime_s=int(self._clock.now() - self._began_s),
+            clock=self._clock.condition,
+            source=SourceHealth(
+                kind=self._config.source.kind, simulated=setup.signal.simulated, gaps=self.gaps
+            ),
+            broker=broker,
+            outbox=self._store.health(),
+        )

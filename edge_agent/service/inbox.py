@@ -1,0 +1,74 @@
+"""The one queue into the pipeline's thread, which gives strokes and commands one order."""
+
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import TypeAlias
+
+from edge_agent.messages.requests import Reply, id_of
+from edge_agent.sources.base import Measured
+
+_MOST_STROKES = 8
+_MOST_COMMANDS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    payload: bytes
+    via: str
+    retained: bool
+    answer: Callable[[bytes], None]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceEnded:
+    error: Exception | None = None  # a fault of the input, after which the outbox is still delivered
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    error: BaseException | None = None  # that ended a thread
+
+
+Item: TypeAlias = Measured | Order | SourceEnded | Stop
+
+
+class Inbox:
+    def __init__(self) -> None:
+        self._queue: SimpleQueue[Item] = SimpleQueue()
+        self._stroke_places = threading.Semaphore(_MOST_STROKES)
+        self._command_places = threading.Semaphore(_MOST_COMMANDS)
+
+    def feed(self, measured: Iterable[Measured], stopping: threading.Event) -> None:
+        for item in measured:
+            while not (stopping.is_set() or self._stroke_places.acquire(timeout=0.1)):
+                pass
+            if stopping.is_set():
+                return
+            self._queue.put(item)
+
+    def order(self, order: Order) -> None:
+        """Never waits, so that a flood of commands cannot hold up delivery."""
+        if self._command_places.acquire(blocking=False):
+            self._queue.put(order)
+        else:
+            busy = Reply(
+                id=id_of(order.payload), ok=False, message="Too many commands at once. Send it again."
+            )
+            order.answer(busy.encode())
+
+    def signal(self, item: SourceEnded | Stop) -> None:
+        """Safe in a signal handler."""
+        self._queue.put(item)
+
+    def take(self, timeout_s: float) -> Item | None:
+        with suppress(Empty):
+            item = self._queue.get(timeout=timeout_s)
+            if isinstance(item, tuple):
+                self._stroke_places.release()
+            elif isinstance(item, Order):
+                self._command_places.release()
+            return item
+        return None

@@ -1,0 +1,149 @@
+"""The pipeline's thread, sole owner of the state: take events, commit, and only then let others see it."""
+
+import logging
+import time
+from collections import deque
+
+from edge_agent.messages import topics
+from edge_agent.messages.reports import describe_gap
+from edge_agent.messages.requests import Reply
+from edge_agent.mqtt.board import Board
+from edge_agent.service.bookmark import Bookmark, stage_bookmark
+from edge_agent.service.clock import STEP_S, Clock
+from edge_agent.service.config import Config
+from edge_agent.service.desk import Desk
+from edge_agent.service.health import Health
+from edge_agent.service.inbox import Inbox, Order, SourceEnded, Stop
+from edge_agent.service.outlet import Outlet
+from edge_agent.service.press import Press
+from edge_agent.sources.base import Measured
+from edge_agent.store.store import Store
+from edge_agent.types import Gap, Signal
+
+log = logging.getLogger(__name__)
+CONNECTS = "connects"
+_BATCH_S = 0.05  # events that are already waiting share one commit, for at most this long
+_UPKEEP_S = 0.5
+_REPORT_S = 10.0  # health is sent, and the time noted, at least this often
+_MOST_UNANSWERED = 1000
+
+
+class Worker:
+    def __init__(
+        self, config: Config, signal: Signal, store: Store, board: Board, clock: Clock, last: Bookmark | None
+    ) -> None:
+        self._config, self._store, self._board, self._clock = config, store, board, clock
+        self._press = Press(config, signal, store, clock)
+        self._outlet = Outlet(config.press, self._press, store, clock)
+        self._health = Health(config, self._press, self._outlet, store, board, clock)
+        self._desk = Desk(self._press, self._outlet, self._health, store, clock)
+        self._position = last.position if last else None
+        self._unanswered: deque[tuple[Order, Reply]] = deque(maxlen=_MOST_UNANSWERED)
+        self._state_is_stale = True
+        self._upkeep_at = self._report_at = 0.0
+        self._shown_alarms: object = None
+        self._shown_health: object = None
+        self._connects = board.connects
+        self._announce(last)
+        self._finish_round(active=True)
+
+    def run(self, inbox: Inbox) -> Exception | None:
+        """Until it is stopped, or the source has ended and all is delivered. Returns the source's error."""
+        ended: SourceEnded | None = None
+        while not (ended and self._is_delivered()):
+            item, active = inbox.take(0.1), False
+            batch_ends = time.monotonic() + _BATCH_S
+            while isinstance(item, tuple | Order):
+                self._take(item)
+                item, active = inbox.take(0) if time.monotonic() < batch_ends else None, True
+            self._finish_round(active=active)
+            if isinstance(item, Stop):
+                if item.error:
+                    raise item.error
+                break
+            if item:
+                ended = item
+                log.info("The source has ended.%s", " Delivering the outbox." if self._config.mqtt else "")
+        self._health.look_around(last_time=True)
+        self._upkeep_at = self._report_at = 0.0
+        self._finish_round(active=True)
+        return ended.error if ended else None
+
+    def _take(self, item: Measured | Order) -> None:
+        self._health.look_at_clock()
+        self._state_is_stale = True
+        if isinstance(item, Order):
+            self._unanswered.append((item, self._desk.handle(item.payload, item.via, retained=item.retained)))
+            return
+        event, self._position = item
+        if isinstance(event, Gap):
+            self._health.gaps += 1
+            detail = {"cause": event.cause, "duration_s": event.duration_s}
+            self._outlet.event("gap", describe_gap(event), detail, event.time_s, logging.WARNING)
+        self._outlet.emit(self._press.take(event))
+
+    def _finish_round(self, *, active: bool) -> None:
+        now = time.monotonic()
+        upkeep_is_due, report_is_due = now >= self._upkeep_at, now >= self._report_at
+        saved = self._commit(with_bookmark=active or report_is_due)
+        if upkeep_is_due:
+            self._upkeep_at = now + _UPKEEP_S
+            self._store.upkeep()
+            self._health.look_around()
+            saved = self._commit(with_bookmark=False)
+        if report_is_due:
+            self._report_at = now + _REPORT_S
+        urgent = bool(self._unanswered) or self._outlet.alarms is not self._shown_alarms
+        if urgent or upkeep_is_due:
+            self._show(saved, report_is_due)
+        if self._unanswered and saved and self._store.sync():
+            while self._unanswered:
+                order, reply = self._unanswered.popleft()
+                order.answer(reply.encode())
+            self._board.ring()
+
+    def _commit(self, *, with_bookmark: bool) -> bool:
+        with_bookmark |= self._store.database.damage is not None
+        self._health.look_at_database()
+        self._press.stage()
+        if with_bookmark:
+            stage_bookmark(self._store, self._config, self._position, self._clock)
+        if self._config.mqtt and self._config.mqtt.sparkplug and self._connects != self._board.connects:
+            self._connects = self._board.connects
+            self._store.put(CONNECTS, str(self._connects).encode())
+        before = self._store.committed
+        saved = self._store.commit()
+        if self._store.committed != before:
+            self._board.ring()
+        return saved
+
+    def _show(self, saved: bool, report_is_due: bool) -> None:
+        """Alarms and health go out even when nothing can be saved, since they are what says so."""
+        if self._outlet.alarms is not self._shown_alarms:
+            self._shown_alarms, self._state_is_stale = self._outlet.alarms, True
+            for name, alarm in self._outlet.alarms.items():
+                self._board.retain(topics.alarm_topic(name), alarm.encode())
+        if self._state_is_stale and (saved or topics.STATE not in self._board.retained):
+            self._state_is_stale = False
+            self._board.retain(topics.STATE, self._outlet.state().encode())
+        health = self._health.message()
+        gist = (health.problems, health.clock, health.broker, health.outbox.dropped)
+        if report_is_due or gist != self._shown_health:
+            self._shown_health = gist
+            self._board.retain(topics.HEALTH, health.encode())
+        self._board.ring()
+
+    def _announce(self, last: Bookmark | None) -> None:
+        state = self._press.mounted.state
+        self._outlet.event("started", f"Started, with tool {state.name} at stroke {state.stroke}.", {})
+        if skipped := self._store.skipped:
+            newest = self._store.newest[topics.STROKE]
+            message = f"After a power cut, seq goes on at {newest + 1}, so that none is used twice."
+            detail = {"first": newest - skipped + 1, "last": newest}
+            self._outlet.event("seq_skipped", message, detail, level=logging.WARNING)
+        if last and abs(step_s := last.clock_step_s(self._clock)) > STEP_S:
+            self._clock.note_step()
+            self._outlet.clock_stepped(step_s)
+
+    def _is_delivered(self) -> bool:
+        return self._config.mqtt is None or self._store.is_delivered

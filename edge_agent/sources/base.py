@@ -1,0 +1,50 @@
+"""What the service asks of a source."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import Any, ClassVar, TypeAlias
+
+from edge_agent.errors import InputError
+from edge_agent.messages.config_table import Table
+from edge_agent.types import Gap, Signal, Stroke
+
+Position: TypeAlias = dict[str, Any]  # JSON values, committed with each stroke
+Measured: TypeAlias = tuple[Stroke | Gap, Position | None]
+
+
+class SourceSettings(Table):
+    """The `[source]` table. Each source adds its own keys."""
+
+    kind: str
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    position: Position | None  # that of the last committed event, if this kind of source made it
+    downtime: Gap | None  # the source passes it on first, unless it missed nothing
+    now: Callable[[], float]  # Unix time that never steps
+    stopping: threading.Event
+
+
+class Source(ABC):
+    Settings: ClassVar[type[SourceSettings]]
+    signal: Signal
+
+    @abstractmethod
+    def __init__(self, settings: Any) -> None:
+        """Takes an instance of `Settings`, and raises InputError for what cannot work."""
+
+    @abstractmethod
+    def measure(self, start: Start) -> Iterator[Measured]:
+        """Runs in a thread of its own, which waits at each `yield` until the pipeline has room."""
+
+
+def source_class(kind: object) -> type[Source]:
+    known = entry_points(group="presswear.sources")
+    if not isinstance(kind, str) or kind not in known.names:
+        raise InputError(f"source.kind: must be one of {', '.join(sorted(known.names))}")
+    found: type[Source] = known[kind].load()
+    return found
