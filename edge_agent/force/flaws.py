@@ -58,10 +58,11 @@ def _is_rail(values: Floats, level: float, swing: float) -> bool:
     count = last - first + 1
     if count < FEWEST_FLAT:
         return len(at) >= FEWEST_SCATTERED and len(at) > 3 * beneath
-    away = np.array([1 + count // 8, 3, 9])
+    near = 3 + count // 100
+    away = np.array([1 + count // 8, near, 3 * near])
     left, right = depth[np.maximum(first - away, 0)], depth[np.minimum(last + away, len(depth) - 1)]
     turns = np.count_nonzero(np.diff(changes[changed] > 0))
-    if turns < len(values) / 10 and left[1] < 0.13 * left[2] and right[1] < 0.13 * right[2]:
+    if turns < len(values) / 10 and all(flank[1] - step < 0.13 * flank[2] for flank in (left, right)):
         return False  # a plateau without noise, which the flanks meet without a corner
     cut = (left[0] + right[0]) / away[0] * count / 8  # the top of a parabola with these flanks
-    return bool(cut > SMALLEST_CUT * swing * (1 + 12 / count))
+    return bool(cut > SMALLEST_CUT * swing * (1 + 10 / count))

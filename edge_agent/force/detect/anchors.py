@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from edge_agent.force.detect.pattern import BEAT_SHARE
 from edge_agent.force.detect.pulses import Pulse
 from edge_agent.types import Floats, Ints
 
+BEAT_OUTGROWN = 1.15
 MOST_TALL_PULSES = 8  # in one stroke
 
 
@@ -15,7 +17,7 @@ def anchors(found: list[Pulse], shortest_cycle: float, cam_cycle: float | None) 
     share = _tall_share(np.array([pulse.height for pulse in found]) / usual)
     tall = [pulse for pulse in found if pulse.height > share * usual]
     table = np.array([(pulse.rise, pulse.width, pulse.height) for pulse in tall])
-    members = np.arange(len(tall))[:, None]
+    members: Ints = np.arange(len(tall))[:, None]
     for count in range(2, min(MOST_TALL_PULSES, len(tall)) + 1):
         groups = _groups(table, count)
         better = members.shape[1] == 1 or groups.size > members.size
@@ -23,6 +25,22 @@ def anchors(found: list[Pulse], shortest_cycle: float, cam_cycle: float | None) 
             members = groups
     heights = np.median(table[members, 2], axis=0)
     return [tall[first] for first in members[:, 0]], float(heights.max() / heights[0]) * min(1.5, 1 / share)
+
+
+def beat_anchors(found: list[Pulse], strength: Floats) -> tuple[list[Pulse], float]:
+    """The same for a vibration, by its rhythm, since its bursts vary in height. Empty if it has none."""
+    spectrum = np.fft.rfft(strength - strength.mean(), 2 * len(strength))
+    echo = np.fft.irfft(np.abs(spectrum) ** 2)[: len(strength) // 3]
+    first = int(np.argmax(np.append(echo, 0) < 0))
+    if first == 0 or echo[first:].max() < 0.35 * echo[0]:
+        return [], BEAT_OUTGROWN
+    period = first + int(np.argmax(echo[first:] > 0.7 * echo[first:].max()))
+    usual = _usual_height(found)
+    chosen: list[Pulse] = []
+    for pulse in sorted(found, key=lambda pulse: -pulse.height):
+        if pulse.height > 0.4 * usual and all(abs(pulse.rise - o.rise) > BEAT_SHARE * period for o in chosen):
+            chosen.append(pulse)
+    return sorted(chosen), BEAT_OUTGROWN
 
 
 def _usual_height(found: list[Pulse]) -> float:
@@ -46,7 +64,7 @@ def _groups(table: Floats, count: int) -> Ints:
     intervals = np.concatenate([[np.inf], np.diff(rises), [np.inf]])
     runs = sliding_window_view(intervals, count + 1)
     firsts = np.flatnonzero(np.minimum(runs[:, 0], runs[:, -1]) > 1.05 * runs[:, 1:-1].max(axis=1))
-    groups = firsts[:, None] + np.arange(count)
+    groups: Ints = firsts[:, None] + np.arange(count)
     if len(groups) == 0:
         return groups
     spacing = np.log(np.diff(rises[groups], axis=1) / table[groups, 1].sum(axis=1, keepdims=True))
@@ -67,10 +85,19 @@ def _are_strokes(groups: Floats, shortest_cycle: float, cam_cycle: float | None)
     spacing = inner / widths.max(axis=1)
     if len(groups) == 1:
         return bool(spacing[0] < (4.0 if widths.max() > 1.6 * widths.min() else 2.0))
-    if np.median(spacing) < 3.5 and np.median(np.abs(np.log(spacing / np.median(spacing)))) < 0.03:
+    if _scatter(np.log(spacing)) > 0.04:
+        return False
+    if np.median(spacing) < 3.5:
         return True
     sizes = np.log(groups[..., 1:])
     sizes -= sizes.mean(axis=1, keepdims=True)
-    usual = np.median(sizes, axis=0)
-    contrast, scatter = np.ptp(usual, axis=0), np.median(np.abs(sizes - usual), axis=0).max(axis=0)
-    return bool((contrast > np.maximum(0.06 if len(groups) > 3 else 0.2, 8 * scatter)).any())
+    contrast = np.ptp(np.median(sizes, axis=0), axis=0)
+    # Strokes differ in height by chance, but not in width, so heights need more groups to be believed.
+    least = np.array([0.1, 0.1 if len(groups) > 3 else np.inf])
+    return bool((contrast > np.maximum(least, 8 * _scatter(sizes).max(axis=0))).any())
+
+
+def _scatter(values: Floats) -> Floats:
+    """Along the first axis: how far from their median four in five values lie at most."""
+    scatter: Floats = np.quantile(np.abs(values - np.median(values, axis=0)), 0.8, axis=0)
+    return scatter

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from edge_agent.force.detect.limits import LONGEST_CYCLE_S, SHORTEST_CYCLE_S
+from edge_agent.force.detect.limits import LONGEST_CYCLE_S
 from edge_agent.force.detect.tape import Tape
 from edge_agent.types import Floats, Ints
 

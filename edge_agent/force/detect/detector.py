@@ -10,7 +10,7 @@ from edge_agent.errors import InputError
 from edge_agent.force.detect.cam import Cam
 from edge_agent.force.detect.cutter import Cutter
 from edge_agent.force.detect.finder import Finder, Window
-from edge_agent.force.detect.limits import HIGHEST_RATE_HZ, MEMORY_S
+from edge_agent.force.detect.limits import HIGHEST_RATE_HZ, LONGEST_CYCLE_S, MEMORY_S
 from edge_agent.force.detect.pairing import Pairing
 from edge_agent.force.detect.pattern import Pattern
 from edge_agent.force.detect.review import Review
@@ -158,7 +158,7 @@ class Detector:
         strokes = [(window.stop, self._cutter.cut(tape, window, now)) for window in windows]
         if finder.review.start is not None:
             needed = min(needed, finder.review.start)
-        tape.forget_before(int(min(finder.unclaimed, max(needed, now - MEMORY_S * rate))))
+        tape.forget_before(int(min(finder.unclaimed, max(needed, now - (MEMORY_S + LONGEST_CYCLE_S) * rate))))
         self._cutter.forget_before(tape.start)
         return strokes
 

@@ -7,7 +7,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.types import Bools, Floats
 
-SMALLEST_LOAD = 0.018  # of a channel's own largest movement
 FARTHEST_WIDTHS = 80  # the most pulse widths that are searched, and for one stroke alone:
 FARTHEST_WIDTHS_ALONE = 24
 
@@ -21,9 +20,18 @@ class Extent(NamedTuple):
 
 
 def extent(
-    traces: Floats, rises: Floats, stretches: Floats, width: float, vibration: bool, longest: float
+    traces: Floats,
+    rises: Floats,
+    stretches: Floats,
+    width: float,
+    vibration: bool,
+    longest: float,
+    smallest: float,
 ) -> Extent | None:
-    """The cycle is parted at its longest rest. None if it has no rest."""
+    """The cycle is parted at its longest rest. None if it has no rest.
+
+    Movements below the `smallest` share of a channel's swing are rest. Lengths are in bins.
+    """
     cycles = np.sort(np.diff(rises) / np.minimum(stretches[:-1], stretches[1:]))
     cycle = FARTHEST_WIDTHS_ALONE * width
     if len(cycles):
@@ -39,7 +47,7 @@ def extent(
             moving |= _shaking(_typical(_at(trace, points)))
         else:
             quick, slow = (_changes(trace, points, stretches * own) for own in (lag, width))
-            moving |= _moving(quick, float(np.nan_to_num(_typical(np.abs(slow))).max()))
+            moving |= _moving(quick, float(np.nan_to_num(_typical(np.abs(slow))).max()), smallest)
     busy = moving[:span] | moving[span:]
     busy[: int(width) + 1] = busy[-1] = True
     marks = np.flatnonzero(busy)
@@ -71,7 +79,7 @@ def _typical(values: Floats) -> Floats:
     return np.sort(values, axis=0)[middle, np.arange(values.shape[1])]
 
 
-def _moving(changes: Floats, swing: float) -> Bools:
+def _moving(changes: Floats, swing: float, smallest: float) -> Bools:
     """Where (strokes, bins) of change exceed the drift, and the noise and hum of the quietest stretch."""
     movement = _typical(np.abs(changes - np.median(changes[~np.isnan(changes)])))
     seen = movement[~np.isnan(movement)]
@@ -82,7 +90,7 @@ def _moving(changes: Floats, swing: float) -> Bools:
     limit = noise * (1.6 + 2.4 / np.sqrt(len(changes)))
     if seen.max() < 2 * limit:  # a dead channel
         return np.zeros(len(movement), bool)
-    moving: Bools = movement > max(SMALLEST_LOAD * max(swing, seen.max()), limit)
+    moving: Bools = movement > max(smallest * max(swing, seen.max()), limit)
     return moving
 
 

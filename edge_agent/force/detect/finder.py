@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from edge_agent.force.detect.follow import STRETCHES, Pending, Sighting, look
-from edge_agent.force.detect.learn import FEWEST_TO_REPEAT, learn
+from edge_agent.force.detect.learn import learn
 from edge_agent.force.detect.limits import LONGEST_CYCLE_S, MEMORY_S
 from edge_agent.force.detect.pattern import REACH_WIDTHS, Pattern
 from edge_agent.force.detect.review import Review
+from edge_agent.force.detect.study import FEWEST_TO_REPEAT
 from edge_agent.force.detect.tape import Tape
 
+SAME_DIE = (0.8, 1.25)  # stretches that do not suggest another
 SHORTEST_LOOK_S = 0.025
 STUDY_INTERVALS_S = (0.25, 2.0)
 SILENCE_S = 1.5  # without a stroke, before the signal is searched for those of another die
@@ -36,6 +38,7 @@ class Finder:
     next_study: int = 0
     unclaimed: int = 0  # from here on the signal belongs to no stroke yet
     searched: float = 0.0  # no further stroke of the pattern is anchored before this
+    last_anchor: float | None = None
     doubt: float | None = None  # the anchor of a stroke that does not fit, and waits for those after it
     studied: float = 0.0  # up to here no stroke raises a doubt again
     hopeful_until: float = 0.0  # a study saw strokes, so the signal is kept even if the next sees none
@@ -50,7 +53,7 @@ class Finder:
         """Begins a signal that does not continue the one before."""
         self.wake = self.next_study = self.unclaimed = position
         self.searched = self.studied = self.hopeful_until = position
-        self.doubt, self.taught, self.review.start = None, [], None
+        self.last_anchor, self.doubt, self.taught, self.review.start = None, None, [], None
 
     def step(self, tape: Tape, now: int, ended: bool, cam_cycle: float | None) -> list[Window]:
         """The strokes that can be decided with the signal up to `now`."""
@@ -89,7 +92,10 @@ class Finder:
             seen = look(samples, pattern, self.searched - start, ended and stop == now)
             if isinstance(seen, Sighting):
                 anchor = start + seen.anchor
-                if not seen.familiar and seen.plausible and anchor > self.studied:
+                rested = self.last_anchor is None or anchor - self.last_anchor > LONGEST_CYCLE_S * rate
+                # After a stop, a pulse of another width is as likely another die as another speed.
+                odd = not seen.familiar or (rested and not SAME_DIE[0] < seen.stretch < SAME_DIE[1])
+                if odd and seen.plausible and anchor > self.studied:
                     self.doubt, self.next_study = (
                         anchor,
                         max(now, int(anchor + 3 * (pattern.period or pattern.window))),
@@ -118,9 +124,10 @@ class Finder:
             return False
         start = min(now, int(self.doubt + self.pattern.after) + 1)
         seen = look(tape.read(start, now)[: self.channels], self.pattern, 0, ended)
-        if not (isinstance(seen, Sighting) and seen.familiar and seen.stretch > 0.7):
+        if not (isinstance(seen, Sighting) and seen.familiar and SAME_DIE[0] < seen.stretch < SAME_DIE[1]):
             return False
-        self.doubt, self.studied, self.taught = None, self.doubt + self.pattern.width, [start + seen.anchor]
+        self.studied, self.taught = self.doubt + self.pattern.width, [start + seen.anchor]
+        self.doubt = None
         return True
 
     def _passes(self, pattern: Pattern, seen: Sighting, anchor: float) -> bool:
@@ -133,8 +140,9 @@ class Finder:
     def _claim(self, pattern: Pattern, seen: Sighting, anchor: float, rate: float) -> Window:
         own = pattern.stretched(seen.stretch)
         self.pattern = own.adapted(seen.height, seen.width) if seen.familiar else pattern
-        self.searched = self.unclaimed = int(anchor + own.after) + 1
+        self.searched, self.unclaimed = anchor + own.hold, int(anchor + own.after) + 1
         self.next_study = self.unclaimed + int(SILENCE_S * rate + 2 * (own.period or own.window))
+        self.last_anchor = anchor
         self.review.strokes += 1
         start = round(anchor - own.before - own.margin)
         stop = start + round(own.window - (1 - seen.room) * own.margin)

@@ -63,7 +63,11 @@ def _first(samples: Floats, pattern: Pattern, skip: float, ended: bool) -> Sight
         if anchor <= skip or not STRETCHES[0] < stretch < STRETCHES[1]:
             continue
         options = [1.0] if abs(math.log(stretch)) < SAME_SPEED else [1.0, *stretch * _NEAR_STRETCHES]
-        until = anchor + size + max(pattern.after + pattern.margin, 1.3 * pattern.before) * max(options)
+        until = (
+            anchor
+            + size
+            + max(pattern.after + pattern.margin, pattern.hold, 1.3 * pattern.before) * max(options)
+        )
         if open_hole is not None and open_hole * size < until:
             until = max(until, open_hole * size + 2 * pattern.window)
         if until > samples.shape[1] and not ended:
@@ -84,7 +88,7 @@ class _Scene:
     def is_forerunner(self, pulse: Pulse, stretch: float) -> bool:
         """Whether a much taller pulse follows within the same stroke, as blanking follows clamping."""
         pattern, trace = self.pattern, self.trace
-        ahead = max(pattern.after * stretch, 1.3 * pattern.before) / pattern.bin_size
+        ahead = max(pattern.hold * stretch, 1.3 * pattern.before) / pattern.bin_size
         later = trace[int(pulse.fall) : int(pulse.rise + ahead) + 2]
         top = trace[int(pulse.rise) : int(pulse.fall) + 2].max()
         taller = later > top + (pattern.outgrown - 1) * pulse.height
@@ -93,7 +97,7 @@ class _Scene:
         # After a pulse of full height it may as well be a reset jump, so it has to come down again.
         rest = trace[int(pulse.fall) + int(taller.argmax()) : int(pulse.rise + 1.3 * ahead) + 2]
         comes_down = (np.maximum.accumulate(rest) - rest).max() > 0.5 * pattern.outgrown * pulse.height
-        return bool(pulse.height < 0.7 * pattern.height or comes_down)
+        return bool(pattern.vibration or pulse.height < 0.7 * pattern.height or comes_down)
 
     def judge(self, pulse: Pulse, stretches: Floats) -> Sighting:
         pattern, size = self.pattern, self.pattern.bin_size
@@ -110,7 +114,13 @@ class _Scene:
         lead_out = self.traces[:, stop : stop + int(stretch * pattern.margin / size)]
         stray = np.maximum(unrest(lead_in), unrest(lead_out))
         calm = bool((stray <= max(1.0, share) * np.array(pattern.unrest)).all())
-        room = 1.0 if pattern.vibration else _room(lead_out[pattern.channel], max(1.0, share), pattern)
+        room = (
+            1.0
+            if pattern.vibration
+            else _room(
+                lead_out[pattern.channel], self.traces[pattern.channel, start], max(1.0, share), pattern
+            )
+        )
         if likeness >= pattern.likeness and calm and USUAL_HEIGHTS[0] < share < USUAL_HEIGHTS[1]:
             return Sighting(anchor, pulse.height, width, stretch, room, True, True, True)
         whole = stop <= len(self.trace) and starts[best] > -1 and not self.missing[start:stop].any()
@@ -120,14 +130,16 @@ class _Scene:
             own = self.samples[pattern.channel]
             plausible = not is_jump(own, anchor, width, pattern.polarity * pulse.height, size)
         distinct = plausible and (calm or likeness > 0.95 or self.missing[start:stop].any())
-        stretch = stretch if likeness > 0.85 else 1.0
+        stretch = (
+            stretch if likeness > (0.85 if stretch > 1 else 0.93) else 1.0
+        )  # rather too long than too short
         return Sighting(anchor, pulse.height, width, stretch, room, False, plausible, bool(distinct))
 
 
-def _room(lead_out: Floats, share: float, pattern: Pattern) -> float:
+def _room(lead_out: Floats, idle: float, share: float, pattern: Pattern) -> float:
     """Less than 1 where the next load, or a reset, begins in the margin and some idle is left before it."""
     moved = np.abs(lead_out - lead_out[:1]) > share * pattern.unrest[pattern.channel]
-    if not moved.any():
+    if not moved.any() or abs(lead_out[-1] - idle) < abs(lead_out[0] - idle):  # the load is only dying away
         return 1.0
     room = (int(moved.argmax()) - pattern.width / pattern.bin_size / 2) / len(lead_out)
     return room if room > 0.1 else 1.0

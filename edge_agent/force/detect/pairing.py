@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edge_agent.force.detect.finder import Finder, Window
-from edge_agent.force.detect.limits import LONGEST_CYCLE_S
+from edge_agent.force.detect.limits import LONGEST_CYCLE_S, MEMORY_S
 
 RECENT_EDGES = 7
 FEWEST_TO_PHASE = 3
-PATIENCE_S = 3 * LONGEST_CYCLE_S
 
 
 @dataclass(slots=True)
@@ -50,14 +49,14 @@ class Pairing:
     def windows(self, loads: list[Window], finder: Finder, now: int, ended: bool) -> list[Window]:
         """One window for each edge that can be decided by `now`."""
         self.loads += loads
-        overdue = now - PATIENCE_S * self.sample_rate_hz
+        overdue = now - MEMORY_S * self.sample_rate_hz
         if self.lag is None:
             self._find_phase(ended or min(self.rises[:1] + self.falls[:1], default=now) < overdue)
         edges = self.falls if self.rising is False else self.rises
         done = []
         while edges:
             forced = ended or edges[0] < overdue
-            if self.rising is None and (not forced or self.loads):
+            if self.lag is None and not forced and (self.rising is None or self.loads):
                 break
             window = self._load_of(edges) or self._empty(edges, finder, now, forced)
             if window is None:

@@ -11,6 +11,7 @@ BINS_PER_PULSE = 12
 BINS_PER_BURST = 6  # of a vibration, whose strength needs more averaging
 REACH_WIDTHS = 4  # how far to each side a pulse's foot is sought
 SAME_SPEED = 0.08  # pulse widths differ by this much, as a logarithm, at one speed
+BEAT_SHARE = 0.72  # of a cycle: bursts of vibration that are closer than this are of one stroke
 SHAPE_POINTS = 96
 _SHAPE_GRID = np.linspace(0.0, 1.0, SHAPE_POINTS)
 _LINES = np.vander(_SHAPE_GRID, 2)
@@ -45,6 +46,11 @@ class Pattern:
     def window(self) -> float:
         return self.before + self.after + 2 * self.margin
 
+    @property
+    def hold(self) -> float:
+        """How long after an anchor there can be no other."""
+        return max(self.after, BEAT_SHARE * self.period) if self.vibration and self.period else self.after
+
     def stretched(self, factor: float) -> "Pattern":
         """The same stroke on a press that runs `factor` times as slowly."""
         if factor == 1:
@@ -67,13 +73,6 @@ class Pattern:
             height=self.height * (height / self.height) ** 0.1,
             width=self.width * ratio**0.1 if worn else self.width,
         )
-
-    def in_window_of(self, old: "Pattern") -> "Pattern":
-        """With the old pattern's window where that still fits, so that windows do not change for nothing."""
-        shifts = (old.before - self.before, old.after - self.after, old.margin - self.margin)
-        if old.channel != self.channel or max(map(abs, shifts)) > 0.3 * min(old.margin, self.margin):
-            return self
-        return replace(self, margin=(round(old.window) - self.before - self.after) / 2)
 
 
 def bin_size(width: float, vibration: bool) -> int:

@@ -30,7 +30,8 @@ def pulses(trace: Floats, heights: Floats, floor: float) -> Iterator[Pulse]:
         while (start := max(start, done)) < stop and (height := float(heights[start:stop].max())) > floor:
             first, last = _first_hump(heights, start, stop, height)
             pulse, done = _measure(trace, heights, first, last), last + 1
-            if pulse.rise > last_fall:
+            is_shoulder = trace[int(pulse.rise) : int(pulse.fall) + 1].max() > trace[first : last + 1].max()
+            if pulse.rise > last_fall and not is_shoulder:
                 last_fall = pulse.fall
                 yield pulse
 

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from edge_agent.force.detect.learn import FEWEST_TO_REPEAT, learn
+from edge_agent.force.detect.learn import learn
 from edge_agent.force.detect.limits import MEMORY_S
 from edge_agent.force.detect.pattern import Pattern
+from edge_agent.force.detect.study import FEWEST_TO_REPEAT
 from edge_agent.force.detect.tape import Tape
 
 REVIEWED_STROKES = 16

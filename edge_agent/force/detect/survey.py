@@ -88,4 +88,5 @@ def _loudness(strengths: Floats, quanta: Floats) -> Floats:
     if strengths.shape[1] < FEWEST_BINS:
         return np.zeros(len(strengths))
     calm = np.maximum(_quiet(strengths[:, :: 1 + strengths.shape[1] // 2000], 0.25), quanta / 2)
-    return STANDS_OUT / LOUDER * _tallest(despiked(strengths), 4) / calm
+    loudness: Floats = STANDS_OUT / LOUDER * _tallest(despiked(strengths), 4) / calm
+    return loudness

@@ -25,7 +25,7 @@ class Tape:
         self.block_times_s.append(time_s)
 
     def append(self, samples: Floats) -> None:
-        """Adds (rows, samples). Single precision stays single, which halves the memory."""
+        """Adds (rows, samples), infinity as missing. Single precision stays single, which halves the memory."""
         count = samples.shape[1]
         if self.end + count - self.origin > self.store.shape[1] or samples.itemsize > self.store.itemsize:
             kept = self.read(self.start, self.end)
@@ -33,7 +33,9 @@ class Tape:
             self.store = np.empty((len(kept), capacity), np.result_type(kept, samples))
             self.store[:, : kept.shape[1]] = kept
             self.origin = self.start
-        self.store[:, self.end - self.origin : self.end - self.origin + count] = samples
+        added = self.read(self.end, self.end + count)
+        added[:] = samples
+        added[np.isinf(added)] = np.nan
         self.end += count
 
     def read(self, start: int, stop: int) -> Floats:

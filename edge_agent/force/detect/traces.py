@@ -6,14 +6,13 @@ from edge_agent.types import Floats
 
 
 def binned(samples: Floats, size: int) -> Floats:
-    """The means of whole bins along the last axis; NaN where a bin holds a sample that is not finite."""
+    """The means of whole bins along the last axis; NaN where a bin holds a missing sample."""
     count = samples.shape[-1] // size
     if size == 1 or count == 0:
         means = samples[..., :count].astype(np.float64)
     else:
         starts = np.arange(0, count * size, size)
         means = np.add.reduceat(samples[..., : count * size], starts, axis=-1, dtype=np.float64) / size
-    means[np.isinf(means)] = np.nan
     return means
 
 
@@ -65,7 +64,8 @@ def prominence(trace: Floats, reach: int) -> Floats:
         shift = min(span, reach + 1 - span)
         lowest = np.minimum(lowest[:-shift], lowest[shift:])
         span += shift
-    return trace - np.maximum(lowest[: len(trace)], lowest[reach:])
+    heights: Floats = trace - np.maximum(lowest[: len(trace)], lowest[reach:])
+    return heights
 
 
 def unrest(traces: Floats) -> Floats:
