@@ -67,7 +67,9 @@ def load_data(path: Path, reading: Reading) -> DataSet:
         life = Life(name, thin(found, _MOST_STROKES, _MOST_BYTES // len(files)))
         if len(life.strokes) < MIN_STROKES:
             hint = " If it has one stroke a row, pass --layout rows." if recording.layout == "stream" else ""
-            raise InputError(f"{recording.path} has {len(life.strokes)} strokes; a life needs {MIN_STROKES}.{hint}")
+            raise InputError(
+                f"{recording.path} has {len(life.strokes)} strokes; a life needs {MIN_STROKES}.{hint}"
+            )
         _check_length(life, inspections)
         lives.append(life)
     return DataSet(signal, tuple(lives), inspections)
@@ -105,7 +107,9 @@ def _inspections(entries: list[Path], names: list[str]) -> Inspections | None:
     for each in table.readings:
         name = spelled.get(each.run.casefold()) or spelled.get(Path(each.run).stem.casefold())
         if name is None:
-            raise InputError(f"{files[0]} names the run {each.run!r}, but the recordings are {', '.join(names)}.")
+            raise InputError(
+                f"{files[0]} names the run {each.run!r}, but the recordings are {', '.join(names)}."
+            )
         readings.append(replace(each, run=name))
     return replace(table, readings=tuple(readings))
 
@@ -120,7 +124,9 @@ def _common_signal(signals: list[Signal], names: list[str]) -> Signal:
             "sample rate": abs(signal.sample_rate_hz / first.sample_rate_hz - 1) > 0.01,
         }
         if differing := [what for what, differs in differences.items() if differs]:
-            raise InputError(f"{name} and {names[0]} differ in their {differing[0]}, so they are not one data set.")
+            raise InputError(
+                f"{name} and {names[0]} differ in their {differing[0]}, so they are not one data set."
+            )
     return replace(first, has_cam=False, simulated=any(signal.simulated for signal in signals))
 
 
@@ -129,6 +135,7 @@ def _check_length(life: Life, inspections: Inspections | None) -> None:
     for each in inspections.readings if inspections else ():
         if each.run == life.name and each.stroke > 1.1 * counted + 2:
             raise InputError(
-                f"{life.name} was inspected at stroke {each.stroke}, but its recording ends at stroke {counted}. "
+                f"{life.name} was inspected at stroke {each.stroke}, but its recording ends "
+                f"at stroke {counted}. "
                 "If strokes were skipped, list their numbers in the recording's sidecar."
             )

@@ -1,7 +1,7 @@
 """Runs a life through the agent's own `step`, so that what is scored is what runs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def replay(model: ForceModel, signal: Signal, strokes: Iterable[Stroke]) -> dict
     setup, state = Setup(signal, ToolSettings(), model), new_tool("tool", "life", new=True)
     rows: dict[str, list[tuple[float | None, ...]]] = {station.name: [] for station in setup.stations}
     for stroke in strokes:
-        result = step(setup, state, replace(stroke, samples=stroke.samples.astype(np.float64)))[0]
+        result = step(setup, state, stroke)[0]
         assert isinstance(result, StrokeResult)
         for wear in result.stations:
             figures = wear.index, wear.value, wear.low, wear.high, wear.remaining_strokes

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import ValidationError
 
 from edge_agent.errors import InputError
-from edge_agent.force.clean import clean
+from edge_agent.force.views import Cleaned
 from edge_agent.pipeline import Setup
-from edge_agent.pipeline.settings import StationSettings, ToolSettings
+from edge_agent.pipeline.settings import MAX_STATIONS, StationSettings, ToolSettings
 from edge_agent.pipeline.setup import MAIN_STATION, Station
 from edge_agent.pipeline.strokes import stroke_flaws
 from edge_agent.types import Floats, Ints, Stroke
@@ -38,8 +38,8 @@ class StationData:
     lives: tuple[StationLife, ...]
 
 
-def cleaned(strokes: Sequence[Stroke]) -> list[Floats]:
-    return [clean(stroke.samples.astype(np.float64)) for stroke in strokes]
+def cleaned(strokes: Sequence[Stroke]) -> list[Cleaned]:
+    return [Cleaned.of(stroke.samples) for stroke in strokes]
 
 
 def split_stations(data: DataSet, options: Sequence[str] = ()) -> list[StationData]:
@@ -49,7 +49,9 @@ def split_stations(data: DataSet, options: Sequence[str] = ()) -> list[StationDa
     return [
         StationData(
             station,
-            tuple(_station_life(data, life, station, bad) for life, bad in zip(data.lives, faults, strict=True)),
+            tuple(
+                _station_life(data, life, station, bad) for life, bad in zip(data.lives, faults, strict=True)
+            ),
         )
         for station in setup.stations
     ]
@@ -67,17 +69,28 @@ def inspections_of(data: DataSet, life: str, station: str) -> tuple[Floats, Floa
     return strokes, wear
 
 
+def check_inspected_stations(data: DataSet, stations: Sequence[str]) -> None:
+    for each in data.inspections.readings if data.inspections else ():
+        if each.station is None and len(stations) > 1:
+            raise InputError(
+                "The tool has several stations, so every inspection needs one in a `station` column."
+            )
+        if each.station and each.station.casefold() not in map(str.casefold, stations):
+            raise InputError(
+                f"An inspection is of the station {each.station!r}, but there are {', '.join(stations)}."
+            )
+
+
 def _settings(data: DataSet, options: Sequence[str]) -> dict[str, StationSettings]:
+    """A station that is named like a channel has that channel. Any other may use all."""
     stations = dict(map(_parse_station, options))
-    readings = data.inspections.readings if data.inspections else ()
     channels = [name.casefold() for name in data.signal.channels]
-    for name in (each.station for each in readings if each.station):
-        if name.casefold() not in map(str.casefold, stations):
-            if options:
-                raise InputError(f"The inspections name the station {name!r}, but no --station does.")
+    for each in data.inspections.readings if data.inspections and not options else ():
+        if (name := each.station) and name.casefold() not in map(str.casefold, stations):
             stations[name] = StationSettings(channels=(name,) if name.casefold() in channels else ())
-    if len(stations) > 1 and any(each.station is None for each in readings):
-        raise InputError("The tool has several stations, so every inspection needs one in a `station` column.")
+    if len(stations) > MAX_STATIONS:
+        raise InputError(f"There are {len(stations)} stations, and a tool can have {MAX_STATIONS}.")
+    check_inspected_stations(data, list(stations) or [MAIN_STATION])
     return stations or {MAIN_STATION: StationSettings()}
 
 
@@ -102,7 +115,11 @@ def _faulty_channels(life: Life, setup: Setup) -> list[set[int]]:
         if stroke_flaws(stroke, setup.signal):
             faulty.append(everything)
         else:
-            faulty.append(set(judge(watch, cleaned([stroke])[0], setup.watch_limits, stroke.elapsed).faults))
+            faulty.append(
+                set(
+                    judge(watch, Cleaned.of(stroke.samples).curves, setup.watch_limits, stroke.elapsed).faults
+                )
+            )
     return faulty
 
 

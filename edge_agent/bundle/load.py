@@ -11,13 +11,14 @@ from edge_agent.bundle.manifest import (
     ARRAYS,
     BUNDLE_FORMAT,
     MANIFEST,
+    RUN_FILE,
     ForcePart,
     Manifest,
     bundle_id,
     checksum,
 )
 from edge_agent.errors import InputError
-from edge_agent.force.clean import clean
+from edge_agent.force.views import Cleaned
 from edge_agent.plain import Document, check_format, from_plain
 from edge_agent.wear.model import ForceModel
 
@@ -52,7 +53,7 @@ def _read(folder: Path, name: str, what: str) -> bytes:
 def _read_manifest(folder: Path, what: str) -> Document:
     if not folder.is_dir():
         raise InputError(f"{what} is not a folder. A bundle is the folder that `trainer export` writes.")
-    if (folder / "run.json").exists() and not (folder / MANIFEST).exists():
+    if (folder / RUN_FILE).exists() and not (folder / MANIFEST).exists():
         raise InputError(f"{folder} is a training run. Make a bundle of it with `trainer export`.")
     try:
         document: Document = json.loads(_read(folder, MANIFEST, what))
@@ -67,7 +68,7 @@ def _read_manifest(folder: Path, what: str) -> Document:
 
 
 def _run_test_vectors(model: ForceModel, force: ForcePart, what: str) -> None:
-    strokes = [clean(samples) for samples in force.test_strokes]
+    strokes = [Cleaned.of(samples) for samples in force.test_strokes]
     for station in model.spec.stations:
         inputs, _ = station.inputs(strokes, model.spec.signal.sample_rate_hz)
         stored = force.networks[station.name]

@@ -10,6 +10,7 @@ from edge_agent.wear.model import ModelSpec
 BUNDLE_FORMAT = 1
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.npz"
+RUN_FILE = "run.json"  # marks a training run, which users mistake for a bundle
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ Placement: TypeAlias = tuple[float, float]  # the sample at grid position 0, and
 _BANDS: tuple[Band, ...] = (landmarks.MIDDLE, (0.1, 0.25), (0.7, 0.85))
 _MIN_DIP = 0.04  # of the peak
 _MAX_DIP_JITTER = 0.01
-_MIN_LIKENESS = 0.9
+_MIN_LIKENESS = 0.95
+_ALIKE_SHARE = 0.7  # of the curves; the rest may be faults
+_MAX_PEAK_SCATTER = 0.25
 _ACTIVE = 0.025  # of the peak
 _MARGIN = 0.06
 _SURVEY_POINTS = 512
@@ -74,6 +76,8 @@ def part_of(span: Span, window: Span) -> Span:
 def learn_template(curves: Sequence[Floats]) -> Template | None:
     """From cleaned curves of one tool. None where they share no one shape, as with vibration or noise."""
     peaks = [landmarks.top_force(curve) for curve in curves]
+    if np.quantile(np.abs(np.log(peaks) - np.median(np.log(peaks))), _ALIKE_SHARE) > _MAX_PEAK_SCATTER:
+        return None
     band = _steep_band(curves, peaks)
     template = Template(band, _load_share(curves, peaks, band), 1.0, (0.0, 1.0), {})
     placements = np.array([place(curve, template) for curve in curves])
@@ -89,7 +93,7 @@ def learn_template(curves: Sequence[Floats]) -> Template | None:
         ]
     )
     typical = np.median(shapes, axis=0)
-    misfit = np.median(np.square(shapes - typical).sum(axis=1))
+    misfit = np.quantile(np.square(shapes - typical).sum(axis=1), _ALIKE_SHARE)
     if typical.max() < 0.5 or misfit > (1 - _MIN_LIKENESS) * (typical @ typical):
         return None
     positions = np.linspace(*seen, 2 * _SURVEY_POINTS + 1)[1::2]

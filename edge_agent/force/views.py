@@ -2,25 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from edge_agent import features
 from edge_agent.force import landmarks
 from edge_agent.force.align import Template, place, profile, resample
+from edge_agent.force.clean import clean
 from edge_agent.force.phases import Span
 from edge_agent.plain import Array
 from edge_agent.types import Floats
 
 SHAPE_POINTS = 128
-LEVEL_BANDS = 4
 
 # shape:    the aligned curve, divided by its peak
-# levels:   log amplitude, overall and by octave, for a signal whose curve does not repeat
+# levels:   the mean and the log amplitude of a signal whose curve does not repeat, and that has no idle part
 # signal:   the aligned curve as measured (the paper's autoencoder)
 # features: TSFEL features of the aligned curve (the paper's PCA)
 ViewKind: TypeAlias = Literal["shape", "levels", "signal", "features"]
+
+
+class Cleaned(NamedTuple):
+    """One stroke before and after cleaning, each (channels, samples)."""
+
+    samples: Floats
+    curves: Floats
+
+    @classmethod
+    def of(cls, samples: Floats) -> "Cleaned":
+        samples = np.asarray(samples, dtype=np.float64)
+        return cls(samples, clean(samples))
 
 
 @dataclass(frozen=True)
@@ -51,26 +63,20 @@ class View:
     known: KnownShapes | None = None
 
 
-def describe(view: View, strokes: Sequence[Floats], sample_rate_hz: float) -> tuple[Floats, Floats | None]:
-    """Cleaned strokes, each (channels, samples), to the model's inputs (strokes, inputs).
-
-    Also gives their shapes (strokes, SHAPE_POINTS) where the view has a template.
-    """
-    channels = list(view.channels)
-    curves = [
-        stroke[channels[0]] if len(channels) == 1 else stroke[channels].sum(axis=0) for stroke in strokes
-    ]
+def describe(view: View, strokes: Sequence[Cleaned], sample_rate_hz: float) -> tuple[Floats, Floats | None]:
+    """The model's inputs (strokes, inputs), and the strokes' shapes where the view has a template."""
     if view.kind == "levels":
-        return np.array([_levels(curve, view, sample_rate_hz) for curve in curves]), None
+        return np.array(
+            [_levels(summed(s.samples, view.channels), view, sample_rate_hz) for s in strokes]
+        ), None
+    curves = [summed(stroke.curves, view.channels) for stroke in strokes]
     shapes = None
     if view.template is None:
-        rows = [
-            resample(c, len(c) * view.span[0] - 0.5, len(c) * view.span[1] - 0.5, view.points) for c in curves
-        ]
+        rows = [_window(curve, view.span, view.points) for curve in curves]
     else:
         placed = [(curve, place(curve, view.template)) for curve in curves]
         judged = view.span if view.kind == "shape" else view.template.span
-        shapes = np.array([_unit_peak(profile(*each, judged, SHAPE_POINTS)) for each in placed])
+        shapes = np.array([unit_peak(profile(*each, judged, SHAPE_POINTS))[0] for each in placed])
         if view.kind == "shape":
             return shapes, shapes
         rows = [profile(*each, view.span, view.points) for each in placed]
@@ -79,16 +85,23 @@ def describe(view: View, strokes: Sequence[Floats], sample_rate_hz: float) -> tu
     return np.array(rows), shapes
 
 
-def _unit_peak(curve: Floats) -> Floats:
-    return curve / max(landmarks.top_force(curve), 1e-3 * -float(curve.min()))
+def summed(curves: Floats, channels: Sequence[int]) -> Floats:
+    total: Floats = curves[channels[0]] if len(channels) == 1 else curves[list(channels)].sum(axis=0)
+    return total
 
 
-def _levels(curve: Floats, view: View, sample_rate_hz: float) -> Floats:
-    """Bands end at half the training rate, so a faster signal gives the same levels."""
-    part = curve[int(len(curve) * view.span[0]) : round(len(curve) * view.span[1])]
-    power = np.abs(np.fft.rfft(part) / len(part)) ** 2
-    top = len(part) * view.sample_rate_hz / sample_rate_hz / 2
-    edges = top / 2.0 ** np.arange(LEVEL_BANDS, -1, -1)
-    bands = np.diff(np.interp(edges, np.arange(len(power)), power.cumsum()))
-    levels: Floats = 0.5 * np.log(np.append(bands, bands.sum()) + 1e-30)
-    return levels
+def unit_peak(curve: Floats) -> tuple[Floats, float]:
+    """The curve divided by its peak, and that peak."""
+    peak = max(landmarks.top_force(curve), -1e-3 * float(curve.min()))
+    return curve / peak, peak
+
+
+def _window(curve: Floats, span: Span, points: int) -> Floats:
+    return resample(curve, len(curve) * span[0] - 0.5, len(curve) * span[1] - 0.5, points)
+
+
+def _levels(samples: Floats, view: View, sample_rate_hz: float) -> tuple[float, float]:
+    """The amplitude is of the frequencies that the training signal could carry."""
+    part = samples[int(len(samples) * view.span[0]) : int(len(samples) * view.span[1]) + 1]
+    spectrum = np.fft.rfft(part)[: int(len(part) * view.sample_rate_hz / sample_rate_hz / 2) + 1] / len(part)
+    return float(spectrum[0].real), 0.5 * float(np.log(np.square(np.abs(spectrum[1:])).sum() + 1e-30))

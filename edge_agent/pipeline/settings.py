@@ -4,6 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+MAX_STATIONS = 32
+
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -43,4 +45,4 @@ class ToolSettings(Limits):
     envelope_pct: Positive = 10.0
     coil_step_pct: Positive = 22.0
     friction_limit_pct: Positive = 30.0
-    stations: dict[str, StationSettings] = Field(default_factory=dict, max_length=32)
+    stations: dict[str, StationSettings] = Field(default_factory=dict, max_length=MAX_STATIONS)

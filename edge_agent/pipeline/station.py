@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from edge_agent.errors import InputError
+from edge_agent.force.views import Cleaned
 from edge_agent.pipeline.setup import Station
 from edge_agent.pipeline.state import Anchor, StationState
 from edge_agent.results import Wear
@@ -68,11 +69,11 @@ def inspect(station: Station, state: StationState, wear: float, unit: str) -> No
     state.unseen, state.misfits, state.wrong_tool = 0, 0, False
 
 
-def take_stroke(station: Station, state: StationState, curves: Floats, rate_hz: float, elapsed: int) -> bool:
+def take_stroke(station: Station, state: StationState, stroke: Cleaned, rate_hz: float, elapsed: int) -> bool:
     """Takes a good stroke, with its channels in the model's order. Says whether it fits the tool."""
     if station.model is None or station.network is None:
         return True
-    inputs, (fits,) = station.model.inputs([curves], rate_hz)
+    inputs, (fits,) = station.model.inputs([stroke], rate_hz)
     strokes = state.unseen + elapsed
     calibration, tracker, track = station.model.calibration, station.tracker, state.track
     outputs = station.network(inputs)[0].tolist() if fits else []

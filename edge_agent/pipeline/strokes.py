@@ -1,15 +1,15 @@
 """The way of one stroke: clean it, watch it, and let each station take what it can."""
 
-from edge_agent.force.clean import clean
 from edge_agent.force.engineered import measure_forces
 from edge_agent.force.flaws import flaws
+from edge_agent.force.views import Cleaned
 from edge_agent.pipeline import station as stations
 from edge_agent.pipeline.alarms import is_active, set_alarm, wear_alarms
 from edge_agent.pipeline.setup import Setup
 from edge_agent.pipeline.state import ToolState
 from edge_agent.pipeline.station import LASTING_STROKES
 from edge_agent.results import Alarm, Anomaly, Notice, Result, StrokeResult, Wear
-from edge_agent.types import Floats, Signal, Stroke
+from edge_agent.types import Signal, Stroke
 from edge_agent.watch.monitor import COIL_STROKES, Verdict, judge
 from edge_agent.wear import index
 
@@ -20,19 +20,19 @@ _FRICTION = "The withdrawal force is well above its usual level. Check the oiler
 
 def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
     quality = list(stroke_flaws(stroke, setup.signal))
-    curves = None if {"missing_samples", "too_short"} & set(quality) else clean(stroke.samples)
+    cleaned = None if {"missing_samples", "too_short"} & set(quality) else Cleaned.of(stroke.samples)
     _count(state, stroke)
     verdict, results = Verdict(), []
     teaching = state.watch.teaching
     if state.setup_mode:
         quality.append("setup")
-    elif curves is None or quality:
+    elif cleaned is None or quality:
         for each in state.stations.values():
             each.unseen += stroke.elapsed
     else:
-        verdict = judge(state.watch, curves, setup.watch_limits, stroke.elapsed)
+        verdict = judge(state.watch, cleaned.curves, setup.watch_limits, stroke.elapsed)
         results = _watch_results(setup, state, verdict, stroke.time_s)
-        if not _feed_stations(setup, state, curves, verdict, stroke.elapsed):
+        if not _feed_stations(setup, state, cleaned, verdict, stroke.elapsed):
             quality.append("unfamiliar")
 
     wears = report_stations(setup, state)
@@ -59,7 +59,7 @@ def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
         state.stroke,
         setup.model.id if setup.model else None,
         state.context,
-        *measure_forces(curves, setup.signal),
+        *measure_forces(cleaned.curves if cleaned else None, setup.signal),
         wear=min(wears, key=urgency),
         stations=wears,
         anomalies=tuple(Anomaly(kind, setup.signal.channels[i]) for i, kind in verdict.faults.items()),
@@ -111,10 +111,10 @@ def _count(state: ToolState, stroke: Stroke) -> None:
     state.period_s = stroke.period_s or state.period_s
 
 
-def _feed_stations(setup: Setup, state: ToolState, curves: Floats, verdict: Verdict, elapsed: int) -> bool:
+def _feed_stations(setup: Setup, state: ToolState, stroke: Cleaned, verdict: Verdict, elapsed: int) -> bool:
     """A fault on one channel keeps the stroke only from the stations that use it."""
     all_fit = True
-    for_model = curves[setup.model_channels] if setup.model else curves
+    for_model = Cleaned(*(each[setup.model_channels] for each in stroke))
     for station in setup.stations:
         own = state.stations[station.name]
         if any(channel in verdict.faults for channel in station.channels):
@@ -124,7 +124,7 @@ def _feed_stations(setup: Setup, state: ToolState, curves: Floats, verdict: Verd
         elif verdict.taught:
             own.index = index.rebase(own.index)
         elif not state.watch.teaching:
-            stations.follow_index(station, own, curves, verdict.looks)
+            stations.follow_index(station, own, stroke.curves, verdict.looks)
     return all_fit
 
 

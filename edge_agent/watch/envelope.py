@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.force import landmarks
 from edge_agent.force.align import Template, learn_template, place, profile
+from edge_agent.force.views import unit_peak
 from edge_agent.plain import Array
 from edge_agent.types import Floats
 
@@ -92,9 +93,7 @@ def pull_of(shape: Floats, envelope: Envelope) -> float:
 
 
 def _shape(curve: Floats, template: Template) -> tuple[Floats, float]:
-    aligned = profile(curve, place(curve, template), template.span, POINTS)
-    peak = max(landmarks.top_force(aligned), -1e-3 * float(aligned.min()))
-    return aligned / peak, peak
+    return unit_peak(profile(curve, place(curve, template), template.span, POINTS))
 
 
 def _banded(template: Template, centre: Floats, variance: Floats) -> Envelope:

@@ -101,7 +101,8 @@ def expect(belief: Belief, growth: Growth, *, of_signal: bool) -> tuple[Floats, 
     gradient[..., PATH : None if of_signal else DRIFT] = 1
     mean = growth.wear_at(age) + (gradient[..., PATH:] * belief.mean[..., PATH:]).sum(axis=-1)
     cross = (belief.covariance @ gradient[..., None])[..., 0]
-    return mean, (cross * gradient).sum(axis=-1), cross
+    variance: Floats = (cross * gradient).sum(axis=-1)
+    return mean, variance, cross
 
 
 def observe(belief: Belief, evidence: Evidence, growth: Growth) -> Belief:
@@ -109,7 +110,9 @@ def observe(belief: Belief, evidence: Evidence, growth: Growth) -> Belief:
     return _likeliest(_corrected(belief, evidence, growth, of_signal=False))
 
 
-def observe_signal(belief: Belief, evidence: Evidence, lives: float, growth: Growth, error: SignalError) -> Belief:
+def observe_signal(
+    belief: Belief, evidence: Evidence, lives: float, growth: Growth, error: SignalError
+) -> Belief:
     """The signal's mean over the last `lives`, in which a new coil may have drawn its drift afresh.
 
     Both cases are weighed. So a sudden step is put down to the coil, and a steady climb to wear.

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from edge_agent.force.views import View, describe
+from edge_agent.force.views import Cleaned, View, describe
 from edge_agent.plain import Array
 from edge_agent.types import Floats, Signal
 from edge_agent.wear.estimators import Blend
@@ -49,7 +49,7 @@ class StationModel:
     estimator: Blend | None  # None where the network's one output is the reading
     calibration: Calibration | None  # None without inspections
 
-    def inputs(self, strokes: Sequence[Floats], sample_rate_hz: float) -> tuple[Floats, list[bool]]:
+    def inputs(self, strokes: Sequence[Cleaned], sample_rate_hz: float) -> tuple[Floats, list[bool]]:
         """The network's inputs for cleaned strokes, and whether each is like those of the training."""
         parts, familiar = [], np.ones(len(strokes), dtype=bool)
         for view in self.views:
@@ -57,7 +57,9 @@ class StationModel:
             parts.append(described)
             if view.known and shapes is not None:
                 familiar &= view.known.misfit(shapes) <= view.known.max_misfit
-        return scale_inputs(np.concatenate(parts, axis=1), self.input_mean, self.input_scale), familiar.tolist()
+        return scale_inputs(
+            np.concatenate(parts, axis=1), self.input_mean, self.input_scale
+        ), familiar.tolist()
 
 
 @dataclass(frozen=True)

@@ -57,9 +57,12 @@ class AutoFitter:
 
     def fit(self, chosen: Sequence[int]) -> Fitted:
         lives, blocks = [self.lives[i] for i in chosen], [self._blocks[i] for i in chosen]
-        centre, scale = map(np.concatenate, zip(*(_scaling(each, chosen) for each in self._described), strict=True))
+        centre, scale = map(
+            np.concatenate, zip(*(_scaling(each, chosen) for each in self._described), strict=True)
+        )
         strokes = [
-            scale_inputs(np.hstack([each.inputs[i] for each in self._described]), centre, scale) for i in chosen
+            scale_inputs(np.hstack([each.inputs[i] for each in self._described]), centre, scale)
+            for i in chosen
         ]
         splits = folds(len(lives), _MOST_FOLDS)
         means = [block.means(each) for block, each in zip(blocks, strokes, strict=True)]
@@ -83,7 +86,9 @@ class AutoFitter:
         columns = np.isin(self._view_of_input(), used)
         views = tuple(self._described[view].view_knowing(chosen) for view in used)
         own = self._station
-        model = StationModel(own.name, own.channels, own.window, views, centre[columns], scale[columns], None, calibration)
+        model = StationModel(
+            own.name, own.channels, own.window, views, centre[columns], scale[columns], None, calibration
+        )
         network = Dense((Layer(weights[columns, None], np.array([intercept])),))
         return Fitted(model, network, ", ".join(map(self._name, views)))
 
@@ -93,7 +98,15 @@ class AutoFitter:
         for group in [*((each,) for each in channels), *([channels] if len(channels) > 1 else [])]:
             template, span = find_span(self.lives, group, self._station.window)
             if template or len(group) == 1:
-                views.append(View("shape" if template else "levels", group, template, span, self._data.signal.sample_rate_hz))
+                views.append(
+                    View(
+                        "shape" if template else "levels",
+                        group,
+                        template,
+                        span,
+                        self._data.signal.sample_rate_hz,
+                    )
+                )
         return views
 
     def _view_of_input(self) -> list[int]:
@@ -101,13 +114,16 @@ class AutoFitter:
 
     def _bases(self) -> list[tuple[tuple[int, ...], Floats]]:
         """Each view alone and all channels side by side, each with its curves sharp and blurred."""
-        choices = [(view,) for view in range(len(self._described))]
+        choices: list[tuple[int, ...]] = [(view,) for view in range(len(self._described))]
         if len(self._station.channels) > 1:
             choices.insert(0, tuple(range(len(self._station.channels))))
         bases = []
         for views in choices:
             for blur in _BLURS if any(self._described[view].shapes for view in views) else _BLURS[:1]:
-                parts = [_basis(each, blur)[:, : None if i in views else 0] for i, each in enumerate(self._described)]
+                parts = [
+                    _basis(each, blur)[:, : None if i in views else 0]
+                    for i, each in enumerate(self._described)
+                ]
                 bases.append((views, block_diag(*parts)))
         return bases
 
@@ -134,8 +150,10 @@ def _scaling(described: Described, chosen: Sequence[int]) -> tuple[Floats, Float
 def _candidate(
     views: tuple[int, ...], basis: Floats, means: list[Floats], splits: list[tuple[list[int], list[int]]]
 ) -> _Candidate:
-    inputs = [each @ basis for each in means]
-    return _Candidate(views, basis, inputs, Ridge(inputs), [Ridge([inputs[i] for i in kept]) for kept, _ in splits])
+    inputs: list[Floats] = [each @ basis for each in means]
+    return _Candidate(
+        views, basis, inputs, Ridge(inputs), [Ridge([inputs[i] for i in kept]) for kept, _ in splits]
+    )
 
 
 def _signal_misfit(best: _Candidate, penalty: float, grown: GrowthFit, at: list[Floats]) -> SignalMisfit:
@@ -148,8 +166,9 @@ def _signal_misfit(best: _Candidate, penalty: float, grown: GrowthFit, at: list[
         return [offset + gain * reading - label for reading, label in zip(readings, labels, strict=True)]
 
     whiteners = fit_misses([each / grown.growth.life_strokes for each in at], misses(grown.targets)).whiteners
-    return lambda labels: _SIGNAL_TRUST * np.concatenate(
-        [whitener @ miss for whitener, miss in zip(whiteners, misses(labels), strict=True)]
+    return lambda labels: (
+        _SIGNAL_TRUST
+        * np.concatenate([whitener @ miss for whitener, miss in zip(whiteners, misses(labels), strict=True)])
     )
 
 
@@ -169,13 +188,22 @@ def _nearly_best(
 ) -> list[tuple[_Candidate, float]]:
     """Best first. A few lives rank close candidates by chance, and their mean is steadier than any one."""
     if not splits:
-        return [(candidate, _ONE_LIFE_PENALTY) for candidate in candidates if candidate.views == candidates[0].views]
+        return [
+            (candidate, _ONE_LIFE_PENALTY)
+            for candidate in candidates
+            if candidate.views == candidates[0].views
+        ]
     tried = [(candidate, float(penalty)) for candidate in candidates for penalty in _PENALTIES]
     errors = np.array([response(_held_out(*each, grown.targets, splits), grown.targets)[2] for each in tried])
     return [tried[i] for i in np.argsort(errors, kind="stable") if errors[i] <= _NEARLY_BEST * errors.min()]
 
 
-def _averaged(team: list[tuple[_Candidate, float]], fold: int | None, labels: list[Floats]) -> tuple[Floats, float]:
-    solved = [(each.basis, *(each.whole if fold is None else each.without[fold]).solve(labels, p)) for each, p in team]
+def _averaged(
+    team: list[tuple[_Candidate, float]], fold: int | None, labels: list[Floats]
+) -> tuple[Floats, float]:
+    solved = [
+        (each.basis, *(each.whole if fold is None else each.without[fold]).solve(labels, p))
+        for each, p in team
+    ]
     weights = np.mean([basis @ weights for basis, weights, _ in solved], axis=0)
     return weights, float(np.mean([intercept for *_, intercept in solved]))

@@ -49,7 +49,9 @@ def calibrate(
 
     evidence = [np.interp(each, table, wear) for each in readings]
     times = [block.at / growth.life_strokes for block in blocks]
-    missed = fit_misses(times, [b.means(e) - y for b, e, y in zip(blocks, evidence, grown.labels, strict=True)])
+    missed = fit_misses(
+        times, [b.means(e) - y for b, e, y in zip(blocks, evidence, grown.labels, strict=True)]
+    )
     least = (_UNVALIDATED_SPREAD if len(lives) == 1 else _LEAST_SPREAD) * growth.wear_range
     # What the inspections got wrong on average is in every reading, and no left-out life shows it.
     shared = growth.inspection_spread / np.sqrt(len(lives))

@@ -19,7 +19,7 @@ from edge_agent.types import Floats
 from edge_agent.wear.growth import Growth
 from trainer.stations import StationLife
 
-# Takes each life's bent wear at its blocks, and gives how far the signal contradicts it, in standard deviations.
+# From each life's bent wear at its blocks to how far the signal contradicts it, in standard deviations.
 SignalMisfit: TypeAlias = Callable[[list[Floats]], Floats]
 
 # Usual value, doubt and bounds, with wear in shares of the largest inspection. Each life's log rate follows.
@@ -86,13 +86,23 @@ def fit_growth(
         """The curve, plus the life's own path as its inspections show it."""
         return [
             scale * _curve(at * rate, fit)
-            + scale * _path(_worn(at * rate, fit), w, spreads) @ np.linalg.solve(_covariance(w, spreads), offset)
-            for at, w, offset, rate in zip(label_times, worn(fit), offsets(fit), np.exp(fit[_RATES]), strict=True)
+            + scale
+            * _path(_worn(at * rate, fit), w, spreads)
+            @ np.linalg.solve(_covariance(w, spreads), offset)
+            for at, w, offset, rate in zip(
+                label_times, worn(fit), offsets(fit), np.exp(fit[_RATES]), strict=True
+            )
         ]
 
     def misfit(fit: Floats, spreads: Floats, roots: list[Floats]) -> Floats:
-        parts = [solve_triangular(root, each, lower=True) for root, each in zip(roots, offsets(fit), strict=True)]
-        parts += [(fit[: _RATES.start] - _USUAL_SHAPE) / _SHAPE_DOUBT, fit[_RATES] / spreads[0], [100 * fit[_RATES].mean()]]
+        parts = [
+            solve_triangular(root, each, lower=True) for root, each in zip(roots, offsets(fit), strict=True)
+        ]
+        parts += [
+            (fit[: _RATES.start] - _USUAL_SHAPE) / _SHAPE_DOUBT,
+            fit[_RATES] / spreads[0],
+            [100 * fit[_RATES].mean()],
+        ]
         if signal_misfit:
             parts.append(signal_misfit([_bent(each, fit[_BEND], scale) for each in labels(fit, spreads)]))
         return np.concatenate(parts)

@@ -22,5 +22,7 @@ class Ridge:
         """The weights and the intercept."""
         wear = np.concatenate(labels)
         mean = self._weight @ wear
-        weights = (self._project @ (wear - mean) * self._singular / (self._singular**2 + penalty)) @ self._right
+        weights = (
+            self._project @ (wear - mean) * self._singular / (self._singular**2 + penalty)
+        ) @ self._right
         return weights, float(mean - self._mean @ weights)

@@ -38,7 +38,9 @@ def fit_misses(times: Sequence[Floats], misses: Sequence[Floats]) -> MissModel:
     def roots(logs: Floats) -> list[Floats]:
         noise, drift, drift_lives, fixed = np.exp(logs)
         return [
-            np.linalg.cholesky(noise * np.eye(len(same)) + drift**2 * np.exp(-apart / drift_lives) * same + fixed**2)
+            np.linalg.cholesky(
+                noise * np.eye(len(same)) + drift**2 * np.exp(-apart / drift_lives) * same + fixed**2
+            )
             for apart, same in lives
         ]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_agent.force.align import Template, learn_template, part_of
 from edge_agent.force.phases import Span
-from edge_agent.force.views import KnownShapes, View, describe
+from edge_agent.force.views import KnownShapes, View, describe, summed
 from edge_agent.types import Floats
 from trainer.stations import StationLife, cleaned
 
@@ -42,10 +42,12 @@ def sample_curves(lives: Sequence[StationLife], channels: Sequence[int]) -> list
     """A run of strokes from the middle of each life, cleaned and summed over `channels`."""
     count = max(8, _TEMPLATE_STROKES // len(lives))
     strokes = [each for life in lives for each in life.strokes[len(life.strokes) // 2 :][:count]]
-    return [curves[list(channels)].sum(axis=0) for curves in cleaned(strokes)]
+    return [summed(stroke.curves, channels) for stroke in cleaned(strokes)]
 
 
-def find_span(lives: Sequence[StationLife], channels: Sequence[int], window: Span) -> tuple[Template | None, Span]:
+def find_span(
+    lives: Sequence[StationLife], channels: Sequence[int], window: Span
+) -> tuple[Template | None, Span]:
     """The template, and the window on its grid. Without a template the window stays a share of the stroke."""
     template = learn_template(sample_curves(lives, channels))
     return template, part_of(template.span, window) if template else window

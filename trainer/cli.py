@@ -1,0 +1,34 @@
+"""The `trainer` command."""
+
+from importlib.util import find_spec
+
+import typer
+
+from edge_agent.commands.guard import run_guarded
+from edge_agent.errors import InputError
+from trainer.commands.evaluate import evaluate
+from trainer.commands.export import export
+from trainer.commands.fit import fit
+from trainer.commands.simulate import simulate
+from trainer.commands.worn_area import worn_area
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def prepare(context: typer.Context) -> None:
+    """Fit tool-wear models, and export the bundles that edge-agent runs."""
+    if context.invoked_subcommand != "simulate" and not all(
+        map(find_spec, ("tensorflow", "sklearn", "tsfel"))
+    ):
+        raise InputError(
+            'This command needs the training libraries. In the checkout: pip install ".[trainer]"'
+        )
+
+
+for command in (fit, export, evaluate, simulate, worn_area):
+    app.command()(command)
+
+
+def main() -> None:
+    run_guarded(app)

@@ -1,0 +1,35 @@
+"""What a wear monitor has to beat: a stroke counter, and the paper's estimator. Both are causal."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge_agent.types import Floats
+from edge_agent.wear.growth import Growth
+from trainer.stations import StationLife
+
+
+def scaled_to_wear(lives: Sequence[StationLife], readings: Sequence[Floats], held_out: Floats) -> Floats:
+    """`held_out` through the straight line that best takes the lives' readings to their inspections."""
+    inspected = [
+        np.interp(life.inspected_at, life.numbers, each) for life, each in zip(lives, readings, strict=True)
+    ]
+    x, wear = np.concatenate(inspected), np.concatenate([life.inspected_wear for life in lives])
+    if np.ptp(x) == 0:  # one inspection: the line starts from no wear
+        x, wear = np.append(x, 0), np.append(wear, 0)
+    offset, gain = np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), wear)[0]
+    scaled: Floats = offset + gain * held_out
+    return scaled
+
+
+def counters(lives: Sequence[StationLife], growth: Growth, strokes: Floats) -> dict[str, Floats]:
+    """Wear from the stroke count alone, in each of the ways that a plant might try."""
+    return {
+        "straight line": scaled_to_wear(lives, [life.numbers * 1.0 for life in lives], strokes),
+        "square root": scaled_to_wear(lives, [np.sqrt(life.numbers) for life in lives], np.sqrt(strokes)),
+        **typical_curve(growth, strokes),
+    }
+
+
+def typical_curve(growth: Growth, strokes: Floats) -> dict[str, Floats]:
+    return {"typical wear curve": growth.wear_at(strokes / growth.life_strokes)}

@@ -1,0 +1,74 @@
+"""A training run on disk: the float model, the options that made it, and strokes for export to replay."""
+
+import json
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from edge_agent.bundle.manifest import ARRAYS, RUN_FILE
+from edge_agent.errors import InputError
+from edge_agent.plain import Array, check_format, from_plain, to_plain
+from edge_agent.types import Stroke
+from edge_agent.wear.model import ForceModel, ModelSpec
+from trainer.data import DataSet, thin
+from trainer.force.dense import Dense, Fitted
+from trainer.options import FitOptions
+from trainer.output import made_by, npz_bytes
+
+RUN_FORMAT = 1
+_REPLAYED_LIVES = 3
+_REPLAYED_STROKES = 1024  # of each
+_REPLAYED_BYTES = 16 * 2**20
+
+
+@dataclass(frozen=True)
+class KeptStroke:
+    samples: Array
+    elapsed: int
+
+
+@dataclass(frozen=True)
+class Run:
+    made_by: str
+    options: FitOptions
+    model: ModelSpec
+    networks: dict[str, Dense]  # by station
+    lives: tuple[tuple[KeptStroke, ...], ...]
+
+    def float_model(self) -> ForceModel:
+        return ForceModel("float", self.model, self.networks)
+
+    def strokes(self) -> list[list[Stroke]]:
+        return [[Stroke(each.samples, 0.0, None, each.elapsed) for each in life] for life in self.lives]
+
+
+def new_run(data: DataSet, options: FitOptions, stations: Sequence[Fitted]) -> Run:
+    kept = (thin(life.strokes, _REPLAYED_STROKES, _REPLAYED_BYTES) for life in data.lives[:_REPLAYED_LIVES])
+    return Run(
+        made_by(),
+        options,
+        ModelSpec(options.method, data.signal, tuple(each.model for each in stations)),
+        {each.model.name: each.network for each in stations},
+        tuple(tuple(KeptStroke(stroke.samples, stroke.elapsed) for stroke in life) for life in kept),
+    )
+
+
+def run_files(run: Run) -> dict[str, bytes]:
+    document, arrays = to_plain(run, RUN_FORMAT)
+    return {ARRAYS: npz_bytes(arrays), RUN_FILE: json.dumps(document).encode()}
+
+
+def load_run(folder: Path) -> Run:
+    what = f"The run {folder}"
+    if not (folder / RUN_FILE).is_file():
+        raise InputError(f"{folder} is not a run: it has no {RUN_FILE}. A run is what `trainer fit` writes.")
+    try:
+        document = json.loads((folder / RUN_FILE).read_bytes())
+        check_format(document, RUN_FORMAT, what)
+        with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
+            return from_plain(Run, document, dict(arrays), RUN_FORMAT, what)
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{what} is damaged ({error}). Run `trainer fit` again.") from None
