@@ -71,7 +71,9 @@ def _groups(table: Floats, count: int) -> Ints:
     groups = groups[np.abs(spacing - np.median(spacing, axis=0)).max(axis=1) < 0.25]
     cut_off = min(firsts[0], count - 1) + min(len(rises) - count - firsts[-1], count - 1)
     repeated = len(groups) > 1 or len(rises) == count
-    return groups if repeated and groups.size >= 0.8 * (len(rises) - cut_off) else groups[:0]
+    if repeated and groups.size >= 0.8 * (len(rises) - cut_off):
+        return groups
+    return np.zeros((0, count), int)
 
 
 def _are_strokes(groups: Floats, shortest_cycle: float, cam_cycle: float | None) -> bool:

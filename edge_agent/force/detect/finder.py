@@ -13,6 +13,7 @@ from edge_agent.force.detect.tape import Tape
 
 SAME_DIE = (0.8, 1.25)  # stretches that do not suggest another
 SHORTEST_LOOK_S = 0.025
+FAST_CYCLE_S = 0.3
 STUDY_INTERVALS_S = (0.25, 2.0)
 SILENCE_S = 1.5  # without a stroke, before the signal is searched for those of another die
 
@@ -39,6 +40,7 @@ class Finder:
     unclaimed: int = 0  # from here on the signal belongs to no stroke yet
     searched: float = 0.0  # no further stroke of the pattern is anchored before this
     last_anchor: float | None = None
+    cycle: float = 0.0  # between the last two anchors
     doubt: float | None = None  # the anchor of a stroke that does not fit, and waits for those after it
     studied: float = 0.0  # up to here no stroke raises a doubt again
     hopeful_until: float = 0.0  # a study saw strokes, so the signal is kept even if the next sees none
@@ -101,7 +103,11 @@ class Finder:
                         max(now, int(anchor + 3 * (pattern.period or pattern.window))),
                     )
                 elif seen.familiar or self._passes(pattern, seen, anchor):
+                    due = self._next_due(anchor, rate) + pattern.lookahead + 2 * pattern.bin_size
                     windows.append(self._claim(pattern, seen, anchor, rate))
+                    if due > now and not ended:
+                        self.wake = int(due) + 1
+                        break
                 else:
                     self.searched = anchor + seen.width
             elif isinstance(seen, Pending) and stop == now:
@@ -117,6 +123,12 @@ class Finder:
                     self.wake = now + int(pause) + 1
                     break
         return windows
+
+    def _next_due(self, anchor: float, rate: float) -> float:
+        """The next anchor of a fast press that keeps time, so that one look a stroke is enough."""
+        before, self.cycle = self.cycle, anchor - (self.last_anchor or 0.0)
+        steady = abs(self.cycle - before) < 0.03 * before and self.cycle < FAST_CYCLE_S * rate
+        return anchor + 1.02 * self.cycle if steady else 0.0
 
     def _is_vouched_for(self, tape: Tape, now: int, ended: bool) -> bool:
         """Ends a doubt if the stroke after the odd one is familiar, for then the die is the same."""

@@ -63,11 +63,7 @@ def _first(samples: Floats, pattern: Pattern, skip: float, ended: bool) -> Sight
         if anchor <= skip or not STRETCHES[0] < stretch < STRETCHES[1]:
             continue
         options = [1.0] if abs(math.log(stretch)) < SAME_SPEED else [1.0, *stretch * _NEAR_STRETCHES]
-        until = (
-            anchor
-            + size
-            + max(pattern.after + pattern.margin, pattern.hold, 1.3 * pattern.before) * max(options)
-        )
+        until = anchor + size + pattern.lookahead * max(options)
         if open_hole is not None and open_hole * size < until:
             until = max(until, open_hole * size + 2 * pattern.window)
         if until > samples.shape[1] and not ended:

@@ -51,6 +51,11 @@ class Pattern:
         """How long after an anchor there can be no other."""
         return max(self.after, BEAT_SHARE * self.period) if self.vibration and self.period else self.after
 
+    @property
+    def lookahead(self) -> float:
+        """How much signal after a pulse it takes to judge it."""
+        return max(self.after + self.margin, self.hold, 1.3 * self.before)
+
     def stretched(self, factor: float) -> "Pattern":
         """The same stroke on a press that runs `factor` times as slowly."""
         if factor == 1:

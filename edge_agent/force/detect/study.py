@@ -50,7 +50,7 @@ class Study:
             return force
         step *= 8
         vibration = self._first(bridged(binned(shaking(self.samples), step)), step, quanta, True)
-        if vibration and len(vibration.rises) > (2 * len(force.rises) + 1 if force else FEWEST_TO_REPEAT):
+        if vibration and len(vibration.rises) > max(ENOUGH_STROKES, 2 * len(force.rises) + 1 if force else 0):
             return vibration
         return force
 

@@ -25,7 +25,7 @@ class Tape:
         self.block_times_s.append(time_s)
 
     def append(self, samples: Floats) -> None:
-        """Adds (rows, samples), infinity as missing. Single precision stays single, which halves the memory."""
+        """Adds (rows, samples), infinity as missing. Single precision stays single, to save memory."""
         count = samples.shape[1]
         if self.end + count - self.origin > self.store.shape[1] or samples.itemsize > self.store.itemsize:
             kept = self.read(self.start, self.end)
