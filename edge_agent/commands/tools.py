@@ -20,12 +20,12 @@ Unit = Annotated[str | None, typer.Option(metavar="um|mm|pct", help="Of the wear
 
 def _send(config: Path, command: str, request_id: str | None, **fields: Any) -> "Reply":
     from edge_agent.messages.values import random_id
-    from edge_agent.service.config import load_config
+    from edge_agent.service.config_file import find_state_dir
     from edge_agent.service.control import ask
 
     request_id = request_id or random_id()
     request = {"id": request_id, "command": command} | {k: v for k, v in fields.items() if v is not None}
-    reply = ask(load_config(config).state_dir, json.dumps(request).encode(), request_id)
+    reply = ask(find_state_dir(config), json.dumps(request).encode(), request_id)
     if not reply.ok:
         raise InputError(reply.message)
     return reply

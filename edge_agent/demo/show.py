@@ -38,15 +38,11 @@ def show(broker_url: str | None, process: Any, seconds: float, most_strokes: int
     logging.getLogger("edge_agent").setLevel(logging.ERROR)  # the view shows the events
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="presswear-demo-")))
-        # The embedded broker speaks only MQTT 3.1.1.
-        mqtt = (
-            {"url": broker_url}
-            if broker_url
-            else {"url": running.enter_context(embedded_broker()), "version": "3.1.1"}
-        )
+        url = broker_url or running.enter_context(embedded_broker())
+        mqtt = {"url": url, "version": "5" if broker_url else "3.1.1", "overlap_s": 0}
         source = {"kind": "simulator", "process": process, "seed": seed, "speed": speed}
         document = {"press": press, "model": str(_BUNDLES / process), "tool": "demo-die", "new_tool": True}
-        config = parse_config(document | {"source": source, "mqtt": mqtt | {"overlap_s": 0}}, folder)
+        config = parse_config(document | {"source": source, "mqtt": mqtt}, folder)
         assert config.mqtt
         received = running.enter_context(subscription(config.mqtt, press))
         console = Console(highlight=False, markup=False, soft_wrap=True)

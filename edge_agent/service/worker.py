@@ -96,11 +96,18 @@ class Worker:
         urgent = bool(self._unanswered) or self._outlet.alarms is not self._shown_alarms
         if urgent or upkeep_is_due:
             self._show(saved, report_is_due)
-        if self._unanswered and saved and self._store.sync():
-            while self._unanswered:
-                order, reply = self._unanswered.popleft()
+        if self._unanswered:
+            self._answer(saved)
+
+    def _answer(self, saved: bool) -> None:
+        """A command's reply waits until its effect is on disk. A status must not, since it may tell why."""
+        waiting = [(order, reply) for order, reply in self._unanswered if not reply.status]
+        on_disk = bool(waiting) and saved and self._store.sync()
+        for order, reply in self._unanswered:
+            if on_disk or reply.status:
                 order.answer(reply.encode())
-            self._board.ring()
+        self._unanswered = deque([] if on_disk else waiting, _MOST_UNANSWERED)
+        self._board.ring()
 
     def _commit(self, *, with_bookmark: bool) -> bool:
         with_bookmark |= self._store.database.damage is not None
@@ -137,9 +144,8 @@ class Worker:
         state = self._press.mounted.state
         self._outlet.event("started", f"Started, with tool {state.name} at stroke {state.stroke}.", {})
         if skipped := self._store.skipped:
-            newest = self._store.newest[topics.STROKE]
-            message = f"After a power cut, seq goes on at {newest + 1}, so that none is used twice."
-            detail = {"first": newest - skipped + 1, "last": newest}
+            message = f"After a power cut or damage, seq goes on at {skipped.stop}, so none is used twice."
+            detail = {"first": skipped[0], "last": skipped[-1]}
             self._outlet.event("seq_skipped", message, detail, level=logging.WARNING)
         if last and abs(step_s := last.clock_step_s(self._clock)) > STEP_S:
             self._clock.note_step()

@@ -30,6 +30,7 @@ class GuardedDatabase:
     ) -> None:
         """`refill` fills a new database from the damaged one, whose documents have been copied already."""
         self.path = folder / FILE_NAME
+        self.log_path = folder / f"{FILE_NAME}-wal"
         self.damage: str | None = None  # the latest, as a sentence
         self._space, self._refill = space, refill
         self._lock = threading.RLock()
@@ -43,9 +44,10 @@ class GuardedDatabase:
             except DamagedError as error:
                 self._replace(error)
             except NoRoomError:
-                self._space.release_ballast()
-                with suppress(DiskError, DamagedError):
-                    self._run_once(self._space.claim_room)
+                claims = [self._space.claim_room] if self._space.release_ballast() else []
+                for remedy in (self._space.fit_to_disk, *claims, self._space.fit_to_disk):
+                    with suppress(DiskError, DamagedError):
+                        self._run_once(remedy)
             try:
                 return self._run_once(job)
             except DamagedError as error:

@@ -23,26 +23,41 @@ class Space:
         self._ballast = folder / "ballast"
         self.disk_is_low = False
 
-    def lay_ballast(self, margin_bytes: int = LOW_DISK_BYTES) -> None:
+    def lay_ballast(self) -> None:
         """Hold some disk back, since SQLite needs room even to delete."""
         with suppress(OSError):
-            if not self._ballast.exists() and self._free_bytes() > margin_bytes + _BALLAST_BYTES:
+            is_whole = self._ballast.exists() and self._ballast.stat().st_size >= _BALLAST_BYTES
+            if not is_whole and self._free_bytes() > LOW_DISK_BYTES + _BALLAST_BYTES:
+                self.release_ballast()
                 self._ballast.write_bytes(os.urandom(_BALLAST_BYTES))  # zeros could be compressed away
 
-    def release_ballast(self) -> None:
+    def keep_as_ballast(self, log: Path) -> None:
+        """SQLite deletes its log on closing. On a full disk, the next start needs that room again."""
+        with suppress(OSError):
+            self._ballast.hardlink_to(log)
+
+    def release_ballast(self) -> bool:
         with suppress(OSError):
             self._ballast.unlink()
+            return True
+        return False
 
     def claim_room(self, db: sqlite3.Connection) -> None:
         """Turn freed disk into log and free pages, before whatever filled the disk takes it too."""
-        db.execute("PRAGMA wal_checkpoint")
         db.execute("INSERT OR REPLACE INTO documents VALUES ('room', zeroblob(?))", (_FLOOR_BYTES,))
         db.execute("DELETE FROM documents WHERE key = 'room'")
-        db.execute("PRAGMA wal_checkpoint")
+
+    def fit_to_disk(self, db: sqlite3.Connection) -> None:
+        """New pages wait in the log. If the file had no room for them, the log could never be reused."""
+        if self._free_bytes() < LOW_DISK_BYTES:
+            db.execute("PRAGMA wal_checkpoint")
+        most_bytes = _pragma_bytes(db, "page_count") + self._free_bytes() // 3
+        db.execute(f"PRAGMA max_page_count = {min(most_bytes // PAGE_BYTES, 2**30)}")
 
     def trim(self, db: sqlite3.Connection, progress: Progress, keep_s: float) -> None:
         """Delete what has expired, then what does not fit: acknowledged messages first, oldest first."""
         self.disk_is_low = self._free_bytes() < LOW_DISK_BYTES
+        self.fit_to_disk(db)
         for topic, seq in progress.expired(keep_s).items():
             for _ in range(_STEPS_A_CALL):
                 if not _delete_oldest(db, topic, seq):
@@ -50,7 +65,7 @@ class Space:
         limit_bytes = self._max_bytes
         if self.disk_is_low:
             limit_bytes = min(limit_bytes, max(_pragma_bytes(db, "page_count"), _FLOOR_BYTES))
-        while used_bytes(db) > limit_bytes - _SLACK_BYTES and drop_oldest(db, progress):
+        while used_bytes(db) > limit_bytes - _SLACK_BYTES and _drop_oldest(db, progress):
             pass
         if not self.disk_is_low:
             self.lay_ballast()
@@ -74,7 +89,12 @@ def ends(db: sqlite3.Connection, topic: str) -> tuple[int, int]:
     return oldest or 0, newest or 0
 
 
-def drop_oldest(db: sqlite3.Connection, progress: Progress) -> bool:
+def make_room(db: sqlite3.Connection, progress: Progress, needed_bytes: int) -> None:
+    while _pragma_bytes(db, "freelist_count") < needed_bytes + _SLACK_BYTES and _drop_oldest(db, progress):
+        pass
+
+
+def _drop_oldest(db: sqlite3.Connection, progress: Progress) -> bool:
     """Takes from the longest topic, so that the few events outlast the many strokes."""
     spans = {topic: ends(db, topic) for topic in progress.cursors}
     topics = sorted(spans, key=lambda topic: spans[topic][0] - spans[topic][1])

@@ -19,7 +19,7 @@ from edge_agent.store.packing import pack, unpack
 from edge_agent.store.progress import Cursor, Progress
 from edge_agent.store.seq_mark import RESERVE, SeqMark
 from edge_agent.store.settings import OutboxSettings
-from edge_agent.store.space import Space, drop_oldest, ends, used_bytes
+from edge_agent.store.space import Space, ends, make_room, used_bytes
 
 _PROGRESS = "progress"
 _MOST_UNSAVED = 50_000  # messages of a topic that wait in memory while the disk takes nothing
@@ -60,16 +60,14 @@ class Store:
     def _resume(self) -> None:
         saved = self.get(_PROGRESS)
         self.progress = Progress.model_validate_json(saved) if saved else Progress()
-        known = {
-            topic: max(
-                self.database.run(partial(ends, topic=topic))[1], self._mark.found.get(topic, 0), c.acked
-            )
-            for topic, c in self.progress.cursors.items()
-        }
-        if not saved and any(known.values()) and not self.database.damage:
+        mark, stored = self._mark, {}
+        for topic, cursor in self.progress.cursors.items():
+            stored[topic] = max(self.database.run(partial(ends, topic=topic))[1], cursor.acked)
+        if not saved and any(mark.found.values()) and not self.database.damage:
             self.database.damage = "The database was missing or empty. The tools' wear is lost."
-        self.skipped = RESERVE if any(known.values()) and not self._mark.exact else 0
-        self.newest = {topic: seq + self.skipped for topic, seq in known.items()}
+        reserve = RESERVE if (saved or mark.found) and not mark.exact else 0
+        self.newest = {topic: max(seq, mark.found.get(topic, 0)) + reserve for topic, seq in stored.items()}
+        self.skipped = range(stored[STROKE] + 1, self.newest[STROKE] + 1)
         self._mark.note(self.newest)
         self.committed = dict(self.newest)
         self._stage_progress()
@@ -111,7 +109,9 @@ class Store:
         try:
             self.database.run(self._write)
         except NoRoomError:
-            self.database.run(lambda db: drop_oldest(db, self.progress))
+            staged = [*self._documents.values(), *(m for each in self._messages.values() for _, m in each)]
+            needed_bytes = sum(len(value) for value in staged if value) * 5 // 4  # pages are not filled
+            self.database.run(lambda db: make_room(db, self.progress, needed_bytes))
             self.database.run(self._write)
         self._documents.clear()
         for messages in self._messages.values():
@@ -140,7 +140,7 @@ class Store:
         """Bring every commit so far onto the disk itself. Strokes need not wait for this."""
         try:
             with sorted_errors():
-                flush(self.database.path.with_name(self.database.path.name + "-wal"))
+                flush(self.database.log_path)
         except DiskError as error:
             self._write_problem = str(error)
             return False
@@ -235,8 +235,7 @@ class Store:
             self.commit()
             self.sync()
             self._mark.note(self.newest, closed=True)
-            self.database.close()
-            self._space.lay_ballast(margin_bytes=0)  # the log's room, which the next start needs again
+            self._space.keep_as_ballast(self.database.log_path)
 
     def _refill(self, damaged: Path, db: sqlite3.Connection) -> None:
         for topic, cursor in self.progress.cursors.items():
