@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.force.detect.pattern import BEAT_SHARE
 from edge_agent.force.detect.pulses import Pulse
-from edge_agent.types import Floats, Ints
+from edge_agent.types import Bools, Floats, Ints
 
 BEAT_OUTGROWN = 1.15
 MOST_TALL_PULSES = 8  # in one stroke
@@ -68,7 +68,8 @@ def _groups(table: Floats, count: int) -> Ints:
     if len(groups) == 0:
         return groups
     spacing = np.log(np.diff(rises[groups], axis=1) / table[groups, 1].sum(axis=1, keepdims=True))
-    groups = groups[np.abs(spacing - np.median(spacing, axis=0)).max(axis=1) < 0.25]
+    usual: Bools = np.abs(spacing - np.median(spacing, axis=0)).max(axis=1) < 0.25
+    groups = groups[usual]
     cut_off = min(firsts[0], count - 1) + min(len(rises) - count - firsts[-1], count - 1)
     repeated = len(groups) > 1 or len(rises) == count
     if repeated and groups.size >= 0.8 * (len(rises) - cut_off):

@@ -151,7 +151,11 @@ class Finder:
 
     def _claim(self, pattern: Pattern, seen: Sighting, anchor: float, rate: float) -> Window:
         own = pattern.stretched(seen.stretch)
-        self.pattern = own.adapted(seen.height, seen.width) if seen.familiar else pattern
+        if seen.familiar:  # a double sheet is wider as well as taller, at the same speed
+            self.pattern = (own if seen.height < 1.5 * pattern.height else pattern).adapted(
+                seen.height, seen.width
+            )
+        own = own.lengthened(seen.width)
         self.searched, self.unclaimed = anchor + own.hold, int(anchor + own.after) + 1
         self.next_study = self.unclaimed + int(SILENCE_S * rate + 2 * (own.period or own.window))
         self.last_anchor = anchor

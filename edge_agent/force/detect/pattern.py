@@ -69,6 +69,13 @@ class Pattern:
             period=self.period and self.period * factor,
         )
 
+    def lengthened(self, width: float) -> "Pattern":
+        """For a stroke whose pulse alone is much wider: it began early, so its load ends later."""
+        if self.vibration or width < 1.2 * self.width:
+            return self
+        spare = self.period - self.window if self.period else self.margin
+        return replace(self, after=self.after + max(0.0, min(width - self.width, spare)))
+
     def adapted(self, height: float, width: float) -> "Pattern":
         """Moved a little towards one more stroke. Wear widens the pulse without slowing the press."""
         ratio = width / self.width

@@ -143,7 +143,8 @@ class Study:
             return False
         if pattern.window > 1.5 * LONGEST_CYCLE_S * self.sample_rate_hz:
             return False
-        if not pattern.vibration and pattern.width >= max(8, 0.002 * self.sample_rate_hz):
+        lasting = pattern.width >= 0.002 * self.sample_rate_hz or pattern.after > 3 * pattern.width
+        if not pattern.vibration and pattern.width >= 8 and lasting:
             return True
         # Spikes and knocks look the same as these, but keep no rhythm.
         if len(rises) < FEWEST_TO_REPEAT:
