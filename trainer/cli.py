@@ -10,6 +10,7 @@ from trainer.commands.evaluate import evaluate
 from trainer.commands.export import export
 from trainer.commands.fit import fit
 from trainer.commands.simulate import simulate
+from trainer.commands.study import study
 from trainer.commands.worn_area import worn_area
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -26,7 +27,7 @@ def prepare(context: typer.Context) -> None:
         )
 
 
-for command in (fit, export, evaluate, simulate, worn_area):
+for command in (fit, export, evaluate, study, simulate, worn_area):
     app.command()(command)
 
 

@@ -16,7 +16,9 @@ from edge_agent.types import Floats
 POINTS = 256
 _SPREADS = 4.0
 _TIME_PLAY = 0.12  # of the load's length: a coil moves the break by up to this much
-_FRICTION_PLAY = 1.0  # push and pull may double without being a fault of the stroke
+# Push and pull follow the oil, which is no fault of the stroke. The pull shows by how much.
+_FRICTION_PLAY = 0.25
+_MOST_FRICTION_PLAY = 2.5
 _MAD_TO_SPREAD = 1.4826
 
 
@@ -29,6 +31,8 @@ class Envelope:
     variance: Array
     lower: Array
     upper: Array
+    rubbing: Array  # the force after the cut, by a share of which the band widens
+    pull: float
     load_end: int  # the point at which the load falls
 
 
@@ -48,6 +52,7 @@ class Look:
     shape: Floats
     peak: float
     gain: float  # the peak over the usual one
+    pull: float
     over: float  # the farthest that the shape lies above and below the band, as shares of the peak
     under: float
     over_late: bool  # the excess lies after the cut, where a slug is squeezed
@@ -63,17 +68,19 @@ def teach(curves: Sequence[Floats]) -> ChannelWatch | None:
     variance = (_MAD_TO_SPREAD * np.median(np.abs(shapes - centre), axis=0)) ** 2
     scatter = _MAD_TO_SPREAD * float(np.median(np.abs(np.diff(np.log(peaks))))) / math.sqrt(2)
     envelope = _banded(template, centre, variance)
-    pull = pull_of(centre, envelope)
-    return ChannelWatch(envelope, float(np.median(peaks[-5:])), scatter**2, pull, pull)
+    return ChannelWatch(envelope, float(np.median(peaks[-5:])), scatter**2, envelope.pull, envelope.pull)
 
 
 def look(curve: Floats, watch: ChannelWatch) -> Look:
     envelope = watch.envelope
     shape, peak = _shape(curve, envelope.template)
-    excess = shape - envelope.upper
+    pull = _pull(shape, envelope.template)
+    change = 1.5 * abs(pull / envelope.pull - 1) if envelope.pull else 1.0
+    play = min(_FRICTION_PLAY + change, _MOST_FRICTION_PLAY) * envelope.rubbing
+    excess = shape - envelope.upper - play
     worst = int(excess.argmax())
-    under = float((envelope.lower - shape).max())
-    return Look(shape, peak, peak / watch.peak, float(excess[worst]), under, worst >= envelope.load_end)
+    under = float((envelope.lower - play - shape).max())
+    return Look(shape, peak, peak / watch.peak, pull, float(excess[worst]), under, worst >= envelope.load_end)
 
 
 def followed(envelope: Envelope, shape: Floats, weight: float) -> Envelope:
@@ -83,11 +90,11 @@ def followed(envelope: Envelope, shape: Floats, weight: float) -> Envelope:
     return _banded(envelope.template, envelope.centre + weight * offset, variance)
 
 
-def pull_of(shape: Floats, envelope: Envelope) -> float:
+def _pull(shape: Floats, template: Template) -> float:
     """The force at the withdrawal dip, or 0 for a tool that has none."""
-    if envelope.template.load_share is None:
+    if template.load_share is None:
         return 0.0
-    start, stop = envelope.template.span
+    start, stop = template.span
     middle = round(POINTS * (1 - start) / (stop - start))
     return max(0.0, -float(shape[max(0, middle - 3) : middle + 3].sum()) / 6)
 
@@ -103,9 +110,10 @@ def _banded(template: Template, centre: Floats, variance: Floats) -> Envelope:
         1, min(POINTS // 4, round(_TIME_PLAY * (load_end - landmarks.rise(centre, peak, template.band))))
     )
     reach = _SPREADS * np.sqrt(variance)
-    after = round(load_end) + 2 * play
-    reach[after:] += _FRICTION_PLAY * np.abs(centre[after:])
-    edges = np.zeros((2, POINTS + 2 * play))
-    edges[:, play:-play] = centre + reach, reach - centre
-    upper, negated_lower = sliding_window_view(edges, 2 * play + 1, axis=1).max(axis=2)
-    return Envelope(template, centre, variance, -negated_lower, upper, round(load_end))
+    rubbing = np.abs(centre) * (np.arange(POINTS) >= load_end + 2 * play)
+    padded = np.zeros((3, POINTS + 2 * play))
+    padded[:, play:-play] = centre + reach, reach - centre, rubbing
+    upper, negated_lower, rubbing = sliding_window_view(padded, 2 * play + 1, axis=1).max(axis=2)
+    return Envelope(
+        template, centre, variance, -negated_lower, upper, rubbing, _pull(centre, template), round(load_end)
+    )

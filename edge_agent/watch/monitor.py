@@ -19,6 +19,7 @@ _PEAK_WEIGHT = 0.15
 _SHAPE_EVERY = 8  # strokes, so that the arrays are rarely stored again
 _SHAPE_WEIGHT = 0.25
 _PULL_WEIGHT = 0.25
+_FRICTION_CLEARS = 0.65  # of its limit
 _USUAL_PULL_WEIGHT = 1 / 150
 
 
@@ -110,8 +111,8 @@ def _follow(watch: Watch, looks: dict[int, Look], limits: WatchLimits) -> None:
         if watch.good_strokes % _SHAPE_EVERY == 0:
             channel.envelope = envelopes.followed(channel.envelope, seen.shape, _SHAPE_WEIGHT)
         if channel.usual_pull > 0:
-            channel.pull += _PULL_WEIGHT * (envelopes.pull_of(seen.shape, channel.envelope) - channel.pull)
+            channel.pull += _PULL_WEIGHT * (seen.pull - channel.pull)
             rise = max(rise, channel.pull / channel.usual_pull - 1)
             if not watch.friction:
                 channel.usual_pull += _USUAL_PULL_WEIGHT * (channel.pull - channel.usual_pull)
-    watch.friction = rise > limits.friction * (0.5 if watch.friction else 1)
+    watch.friction = rise > limits.friction * (_FRICTION_CLEARS if watch.friction else 1)

@@ -149,7 +149,7 @@ def _likeliest(belief: Belief) -> Belief:
 def _rate_chances(growth: Growth) -> Floats:
     def bell(spread: float) -> Floats:
         density: Floats = np.exp(-0.5 * (np.log(_RATES[1:]) / spread) ** 2)
-        return density / density.sum()
+        return density / float(density.sum())
 
     usual = bell(np.sqrt(max(growth.rate_spread**2 - _RATE_WIDTH**2, 0.01)))
     odd = _ODD_RATE_CHANCE * bell(_ODD_RATE_SPREAD)

@@ -20,7 +20,7 @@ from trainer.force.calibration import calibrate, response
 from trainer.force.dense import Dense, Fitted, Layer
 from trainer.force.growth import GrowthFit, SignalMisfit, fit_growth
 from trainer.force.ridge import Ridge
-from trainer.force.signal_error import fit_misses
+from trainer.force.signal_error import CoilAwareLine
 from trainer.force.views import Described, describe_lives, find_span
 from trainer.stations import StationData
 
@@ -32,7 +32,7 @@ _BLURS = (0.4, 1.5)  # in points
 _ONE_LIFE_PENALTY = 1e-4
 _NEARLY_BEST = 1.12  # models whose error is within this of the best are averaged
 _MOST_FOLDS = 8
-_SIGNAL_TRUST = 0.7  # beside the inspections: the signal is only nearly linear in wear
+_ROUNDS = 5  # of fitting the reading to the wear curve, and the curve to the reading
 
 
 @dataclass(frozen=True)
@@ -71,8 +71,9 @@ class AutoFitter:
         at = [block.at for block in blocks]
         grown = fit_growth(lives, at, *self._scale_of)
         best, penalty = _nearly_best(candidates, grown, splits)[0]
-        for _ in range(2):
-            grown = fit_growth(lives, at, *self._scale_of, _signal_misfit(best, penalty, grown, at))
+        times = [each / grown.growth.life_strokes for each in at]
+        for _ in range(_ROUNDS):
+            grown = fit_growth(lives, at, *self._scale_of, _signal_misfit(best, penalty, grown, times))
         team = _nearly_best(candidates, grown, splits)
         weights, intercept = _averaged(team, None, grown.targets)
         readings = [each @ weights + intercept for each in strokes]
@@ -156,20 +157,11 @@ def _candidate(
     )
 
 
-def _signal_misfit(best: _Candidate, penalty: float, grown: GrowthFit, at: list[Floats]) -> SignalMisfit:
+def _signal_misfit(best: _Candidate, penalty: float, grown: GrowthFit, times: list[Floats]) -> SignalMisfit:
     """Within a coil the signal climbs as the wear does, so it shows the curve between the inspections."""
-
-    def misses(labels: list[Floats]) -> list[Floats]:
-        weights, intercept = best.whole.solve(labels, penalty)
-        readings = [inputs @ weights + intercept for inputs in best.inputs]
-        offset, gain, _ = response(readings, labels)
-        return [offset + gain * reading - label for reading, label in zip(readings, labels, strict=True)]
-
-    whiteners = fit_misses([each / grown.growth.life_strokes for each in at], misses(grown.targets)).whiteners
-    return lambda labels: (
-        _SIGNAL_TRUST
-        * np.concatenate([whitener @ miss for whitener, miss in zip(whiteners, misses(labels), strict=True)])
-    )
+    weights, intercept = best.whole.solve(grown.targets, penalty)
+    line = CoilAwareLine(times, [inputs @ weights + intercept for inputs in best.inputs], grown.targets)
+    return lambda targets: line.fit(targets)[2]
 
 
 def _held_out(

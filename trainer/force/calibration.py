@@ -13,8 +13,9 @@ from trainer.force.signal_error import fit_misses
 from trainer.stations import StationLife
 
 _LEAST_SLOPE = 0.05
-_LEAST_SPREAD = 0.01
-_UNVALIDATED_SPREAD = 0.1  # of a life's wear, for a model that was tried on no other life
+# Of a life's wear, by the number of lives. One or two have met too few coils to show how a model errs.
+_LEAST_SPREAD = {1: 0.1, 2: 0.05}
+_LEAST_SPREAD_OF_MANY = 0.01
 
 
 def response(readings: Sequence[Floats], labels: Sequence[Floats]) -> tuple[float, float, float]:
@@ -49,19 +50,19 @@ def calibrate(
 
     evidence = [np.interp(each, table, wear) for each in readings]
     times = [block.at / growth.life_strokes for block in blocks]
-    missed = fit_misses(
-        times, [b.means(e) - y for b, e, y in zip(blocks, evidence, grown.labels, strict=True)]
-    )
-    least = (_UNVALIDATED_SPREAD if len(lives) == 1 else _LEAST_SPREAD) * growth.wear_range
-    # What the inspections got wrong on average is in every reading, and no left-out life shows it.
-    shared = growth.inspection_spread / np.sqrt(len(lives))
+    misses = [b.means(e) - y for b, e, y in zip(blocks, evidence, grown.labels, strict=True)]
+    missed = fit_misses(times, misses)
+    # A few extreme coils inflate a fitted spread. The interval is of 90 %, so that share sets its size.
+    fitted = np.sqrt(missed.block_variance + missed.drift_spread**2 + missed.life_spread**2)
+    size = np.clip(np.quantile(np.abs(np.concatenate(misses)), 0.9) / (1.645 * fitted), 0.4, 1)
+    least = _LEAST_SPREAD.get(len(lives), _LEAST_SPREAD_OF_MANY) * growth.wear_range
     error = SignalError(
         float(max(np.sqrt(np.mean([np.mean(np.diff(each) ** 2) / 2 for each in evidence])), 0.1 * least)),
         float(missed.block_variance * np.mean([t[-1] / len(t) for t in times])),
-        float(max(missed.drift_spread * np.sqrt(1 + 1 / len(lives)), least)),
+        float(max(size * missed.drift_spread, least)),
         missed.drift_lives,
         missed.steps_per_life,
-        float(max(np.hypot(missed.life_spread, shared), least / 2)),
+        float(max(size * missed.life_spread, least / 2)),
     )
     reground_at = float(np.median([life.inspected_wear.max() for life in lives]))
     return Calibration(table, wear, growth, error, wear_limit or float(f"{reground_at:.3g}"))

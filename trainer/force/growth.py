@@ -37,9 +37,9 @@ _USUAL_SHAPE, _SHAPE_DOUBT, _LOWEST, _HIGHEST = np.array(
 _BEND = 6
 _RATES = slice(7, None)
 # log rate; then new, path and inspection, again in shares
-_USUAL_SPREADS = np.log([0.25, 0.01, 0.025, 0.015])
+_USUAL_SPREADS = np.log([0.25, 0.01, 0.015, 0.015])
 _SPREAD_DOUBT = np.array([0.4, 1.0, 1.0, 0.7])
-_LEAST_PATH = 0.02  # a curve fitted to a few lives is itself off by about this
+_LEAST_PATH = 0.01  # a curve fitted to a few lives is itself off by about this
 _STAGE_SLOPE = 2.0  # times the lowest: steeper wear is run-in or accelerated
 _AGES = np.concatenate((1.5 * np.linspace(0, 1, 300) ** 2, [3.0, 30.0]))
 

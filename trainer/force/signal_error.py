@@ -29,6 +29,31 @@ class MissModel:
     whiteners: list[Floats]  # for each life: turns its misses into independent ones of spread 1
 
 
+class CoilAwareLine:
+    """The straight line from wear to a model's readings, by generalised least squares.
+
+    It takes its slope mostly from within the coils, where chance differences between coils cannot tilt it.
+    """
+
+    def __init__(self, times: Sequence[Floats], readings: Sequence[Floats], wear: Sequence[Floats]) -> None:
+        slope, intercept = np.polyfit(np.concatenate(wear), np.concatenate(readings), 1)
+        misses = [reading - intercept - slope * each for reading, each in zip(readings, wear, strict=True)]
+        self._whiteners = fit_misses(times, misses).whiteners
+        self._readings = self._whitened(readings)
+        self._ones = self._whitened([np.ones(len(each)) for each in readings])
+
+    def fit(self, wear: Sequence[Floats]) -> tuple[float, float, Floats]:
+        """Intercept, slope, and the misses as independent standard deviations."""
+        design = np.column_stack([self._ones, self._whitened(wear)])
+        line = np.linalg.lstsq(design, self._readings)[0]
+        return float(line[0]), float(line[1]), self._readings - design @ line
+
+    def _whitened(self, lives: Sequence[Floats]) -> Floats:
+        return np.concatenate(
+            [whitener @ each for whitener, each in zip(self._whiteners, lives, strict=True)]
+        )
+
+
 def fit_misses(times: Sequence[Floats], misses: Sequence[Floats]) -> MissModel:
     """By maximum likelihood. `times` are the blocks' in typical lives."""
     size = max(float(np.sqrt(np.mean(np.concatenate(misses) ** 2))), 1e-9)
