@@ -3,6 +3,7 @@
 import logging
 import signal
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
@@ -25,6 +26,8 @@ from edge_agent.simulator import Life, PressSettings
 
 _BUNDLES = Path(__file__).parent / "bundles"
 _PLAIN_LINES = 30
+_PATIENCE_S = 15.0
+_LONGEST_STOP_S = 120.0  # of the simulated press
 _REDRAWS_A_SECOND = 5
 
 
@@ -35,7 +38,7 @@ def show(broker_url: str | None, process: Any, seconds: float, most_strokes: int
     speed = life.stream_samples / life.signal.sample_rate_hz / seconds
     press = f"demo-{random_id()[:4]}"  # so that two demos can share a broker
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    logging.getLogger("edge_agent").setLevel(logging.ERROR)  # the view shows the events
+    logging.getLogger("edge_agent.service").setLevel(logging.ERROR)  # the view shows the events
     with ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="presswear-demo-")))
         url = broker_url or running.enter_context(embedded_broker())
@@ -57,7 +60,7 @@ def show(broker_url: str | None, process: Any, seconds: float, most_strokes: int
         running.callback(agent.stop)
         view = View(f"presswear: SIMULATED {process} blanking", life.truth.radius_um[:, 0])
         strokes = min(most_strokes or len(life), len(life))
-        lines = _follow(view, received, work, strokes)
+        lines = _follow(view, received, work, strokes, _PATIENCE_S + _LONGEST_STOP_S / speed)
         if console.is_terminal:
             with Live(view, console=Console(), refresh_per_second=_REDRAWS_A_SECOND):
                 for _ in lines:
@@ -68,15 +71,21 @@ def show(broker_url: str | None, process: Any, seconds: float, most_strokes: int
         console.print(view.summary())
 
 
-def _follow(view: View, received: SimpleQueue[Received], work: Future[None], strokes: int) -> Iterator[str]:
+def _follow(
+    view: View, received: SimpleQueue[Received], work: Future[None], strokes: int, patience_s: float
+) -> Iterator[str]:
     """Feeds the view, and yields the lines that are worth printing."""
+    heard_at = time.monotonic()
     while len(view.strokes) < strokes:
         try:
             topic, message = received.get(timeout=1)
         except Empty:
             if work.done():
                 return work.result()
+            if time.monotonic() - heard_at > patience_s:
+                raise InputError("No more strokes come through the broker.") from None
             continue
+        heard_at = time.monotonic()
         line, count = view.take(topic, message), len(view.strokes)
         if topic != "stroke" or count % max(1, strokes // _PLAIN_LINES) == 0 or count == strokes:
             yield line

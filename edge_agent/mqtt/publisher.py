@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from paho.mqtt.reasoncodes import ReasonCode
 
-from edge_agent.messages.topics import COMMAND, full_topic
+from edge_agent.messages.topics import COMMAND, STROKE, full_topic
 from edge_agent.mqtt.board import Board
 from edge_agent.mqtt.connection import BrokerError, Connection, OnMessage
 from edge_agent.mqtt.credentials import read_password, tls_context
@@ -20,7 +20,7 @@ from edge_agent.store.store import Store
 log = logging.getLogger(__name__)
 GOODBYE_S = 2.0
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 5.0
-_MOST_SHORT_CONNECTIONS = 8
+_MOST_FUTILE_CONNECTIONS = 8  # in a row that only repeat what was acknowledged before
 
 
 class Publisher:
@@ -38,7 +38,7 @@ class Publisher:
         self._press, self._settings, self._store, self._board = press, settings, store, board
         self._dialect, self._on_command = dialect, on_command
         self._stopping = threading.Event()
-        self._short_connections = 0
+        self._futile_connections = 0
 
     def stop(self) -> None:
         self._stopping.set()
@@ -85,7 +85,7 @@ class Publisher:
     def _deliver(self, connection: Connection, delivery: Delivery) -> None:
         """A broker acknowledges before it saves. So a message is settled only once the broker has outlived
         its acknowledgement by `overlap_s`, and the next connection starts with the first that is not."""
-        began, overlap_s = time.monotonic(), self._settings.overlap_s
+        reach, overlap_s = self._reach(), self._settings.overlap_s
         try:
             while not self._stopping.is_set():
                 held_back = delivery.send()
@@ -94,10 +94,9 @@ class Publisher:
                 connection.wait(0.01 if held_back else 0.1)
                 delivery.settle(connection.heard_at - overlap_s)
         except BrokerError:
-            short = connection.heard_at - began < overlap_s + 1
-            self._short_connections = self._short_connections + 1 if short else 0
-            if self._short_connections >= _MOST_SHORT_CONNECTIONS:  # or a flapping link would never get on
-                self._short_connections = 0
+            self._futile_connections = self._futile_connections + 1 if self._reach() == reach else 0
+            if self._futile_connections >= _MOST_FUTILE_CONNECTIONS:  # a flapping link must get on too
+                self._futile_connections = 0
                 delivery.settle(math.inf)
             raise
         deadline = time.monotonic() + GOODBYE_S
@@ -107,6 +106,9 @@ class Publisher:
         delivery.settle(connection.heard_at - overlap_s)
         if connection.idle:
             self._dialect.disconnect()
+
+    def _reach(self) -> int:
+        return self._store.progress.cursors[STROKE].acked
 
     def _subscribed(self, reason: ReasonCode) -> None:
         problem = f"The broker refused the subscription to commands: {reason}." if reason.is_failure else None

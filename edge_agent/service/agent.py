@@ -24,7 +24,7 @@ from edge_agent.sources.base import Start, source_class
 from edge_agent.store.store import Store
 
 log = logging.getLogger(__name__)
-_SYNC_S = 0.5  # with the time that a flush takes, a power cut loses at most a second
+_SYNC_S = 0.75  # with the time that a flush takes, a power cut loses at most a second
 _SWITCH_INTERVAL_S = 0.0005  # Python's 5 ms would let one busy thread delay every message
 
 

@@ -143,6 +143,8 @@ class Worker:
     def _announce(self, last: Bookmark | None) -> None:
         state = self._press.mounted.state
         self._outlet.event("started", f"Started, with tool {state.name} at stroke {state.stroke}.", {})
+        if mismatch := self._press.mounted.setup.mismatch:
+            log.warning("%s Strokes get no wear value.", mismatch)
         if skipped := self._store.skipped:
             message = f"After a power cut or damage, seq goes on at {skipped.stop}, so none is used twice."
             detail = {"first": skipped[0], "last": skipped[-1]}

@@ -12,7 +12,7 @@ from edge_agent.messages.topics import QUEUED
 
 FORMAT_VERSION = 1
 FILE_NAME = "agent.db"
-PAGE_BYTES = 1024  # a commit writes whole pages, so small ones keep a stroke cheap
+PAGE_BYTES = 512  # a commit writes whole pages, so small ones keep a stroke cheap
 LOG_BYTES = 2 * 2**20  # the write-ahead log is folded into the file at this size
 _FULL_CHECK_BYTES = 32 * 2**20  # a larger outbox would delay the start, so it is checked as it is read
 _NO_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE}

@@ -25,7 +25,7 @@ _PROGRESS = "progress"
 _MOST_UNSAVED = 50_000  # messages of a topic that wait in memory while the disk takes nothing
 _MOST_RESENDS = 100
 _RETRY_S = 1.0
-_PADDING_BYTES = 256  # SQLite overwrites a value of unchanged size in place, which takes fewer pages
+_PADDING_BYTES = 128  # SQLite overwrites a value of unchanged size in place, which takes fewer pages
 
 
 class Store:

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_agent.errors import InputError
+from edge_agent.messages.stroke import stroke_message
+from edge_agent.results import ChannelForce, Context, Force, StrokeResult, Wear
 from edge_agent.store import seq_mark
 from edge_agent.store.packing import pack, unpack
 from edge_agent.store.settings import OutboxSettings
@@ -182,3 +185,24 @@ def test_old_request_ids_are_forgotten_and_nothing_else(tmp_path):
         store.commit()
         store.forget_oldest("request/", keep=2)
         assert [store.get(key) for key in ("tool/a", "request/z", "request/y")] == [b"1", None, b"1"]
+
+
+def test_the_default_cap_holds_72_hours_of_the_largest_press(tmp_path):
+    chance = random.Random(1)
+
+    def wear(number):
+        index, value, low, high = (chance.uniform(20, 200) for _ in range(4))
+        left = [chance.randrange(10**6) for _ in range(3)]
+        named = f"station-{number}", chance.randbytes(8).hex(), chance.randrange(10**6), "edge_radius"
+        return Wear(*named, index, value, low, high, "um", 200.0, "steady", *left)
+
+    with opened(tmp_path) as store:
+        for seq in range(4_000_000, 4_000_300):
+            wears = tuple(wear(number) for number in range(8))
+            forces = {w.station: ChannelForce(w.low * 7, -w.high / 3, w.value / 9) for w in wears}
+            about = 1.8e9, "die-12", wears[1].life, seq, "a3f1c09b7d2e4f68", Context("4711", "C-88")
+            result = StrokeResult(*about, Force(612.4, -71.3, "kN"), forces, wears[0], wears, (), ())
+            message = stroke_message(result, press="p7", message_id=f"9c1d7e20b3a4f568-{seq}", seq=seq)
+            store.append("stroke", message.encode())
+        store.commit()
+        assert store.health().used_bytes / 300 * 72 * 60 * 1000 < OutboxSettings().max_mb * 10**6
