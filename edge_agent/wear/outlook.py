@@ -36,7 +36,8 @@ def outlook(belief: Belief, growth: Growth, limit: float | None) -> Outlook:
     draws = _normal_draws()
     states = mean[..., None] + root @ draws[:DRIFT]
     age, rate, path = np.maximum(states[:, AGE], 0), states[:, RATE], states[:, PATH]
-    wear = np.maximum(growth.wear_at(age) + path, 0)
+    sharpest = max(0.0, growth.wear[0] - 2.5 * growth.new_spread)  # use does not sharpen a tool
+    wear = np.maximum(growth.wear_at(age) + path, sharpest)
     value = float(weight @ wear.mean(axis=1))
     low, _, high = _quantiles(wear, weight)
 

@@ -14,6 +14,7 @@ from edge_agent.wear.growth import Evidence, Growth, SignalError
 from edge_agent.wear.outlook import Outlook, outlook
 
 _UPDATES_PER_LIFE = 200
+_NOISE_MEMORY = 30  # strokes
 _GATE_SPREADS = 6.0
 _GATE_SHARE = 0.25  # of a life's wear: evidence closer than this always fits
 _INSPECTION_GATE_SPREADS = 3.0
@@ -30,6 +31,8 @@ class Track:
     evidence_sum: float = 0.0
     evidence_count: int = 0
     evidence_seen: int = 0  # since the track began or the last gap
+    last_evidence: float | None = None
+    noisiness: float = 1.0  # the variance from stroke to stroke, over that in training
     stage: Stage = "run_in"
 
 
@@ -52,7 +55,11 @@ class Tracker:
         now, error = track.outlook, self.error
         worn = now.wear_per_stroke * (track.strokes + strokes)
         # A new coil can take the drift from one extreme to the other.
-        variance = now.signal_variance + error.stroke_spread**2 + 2 * error.drift_spread**2
+        variance = (
+            now.signal_variance
+            + error.stroke_spread**2 * max(1.0, track.noisiness)
+            + 2 * error.drift_spread**2
+        )
         allowed = max(_GATE_SPREADS * math.sqrt(variance), _GATE_SHARE * self.growth.wear_range)
         return abs(evidence - now.signal - worn) <= allowed + worn
 
@@ -61,6 +68,10 @@ class Tracker:
         if strokes > self._batch_strokes:
             self.skip(track, strokes - 1)
             strokes = 1
+        if track.last_evidence is not None:
+            change = ((evidence - track.last_evidence) / self.error.stroke_spread) ** 2 / 2
+            track.noisiness += (min(change, 10 * max(1.0, track.noisiness)) - track.noisiness) / _NOISE_MEMORY
+        track.last_evidence = evidence
         track.strokes += strokes
         track.evidence_sum += evidence
         track.evidence_count += 1
@@ -122,7 +133,7 @@ class Tracker:
             # The mean is of the middle of the batch, and the belief is of its end.
             lag = track.outlook.wear_per_stroke * track.strokes * (count - 1) / (2 * count)
             variance = max(self.error.stroke_spread**2 / count, self.error.noise_density / lives)
-            evidence = Evidence(track.evidence_sum / count + lag, variance)
+            evidence = Evidence(track.evidence_sum / count + lag, variance * max(1.0, track.noisiness))
             belief = beliefs.observe_signal(belief, evidence, lives, self.growth, self.error)
         return belief
 

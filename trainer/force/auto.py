@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import block_diag
-from scipy.ndimage import gaussian_filter1d
 
-from edge_agent.force.views import SHAPE_POINTS, View
+from edge_agent.force.views import View
 from edge_agent.types import Floats
 from edge_agent.wear.model import StationModel, scale_inputs
 from trainer.data import DataSet
+from trainer.force.basis import BLURS, bases
 from trainer.force.blocks import blocks_of, folds
 from trainer.force.calibration import calibrate, response
 from trainer.force.dense import Dense, Fitted, Layer
@@ -26,9 +26,7 @@ from trainer.stations import StationData
 
 _SHAPE_SCALE = 0.1  # of the peak; the same for every point, so that quiet ones are not blown up
 _LEVEL_SCALE = 0.5  # robust standard deviations: with the network's input reach, a dead channel is held at 4
-_LEVEL_WEIGHT = 0.01  # puts the useful penalties for levels in the same range as those for shapes
 _PENALTIES = 10.0 ** np.arange(-6.5, -0.4, 0.5)
-_BLURS = (0.4, 1.5)  # in points
 _ONE_LIFE_PENALTY = 1e-4
 _NEARLY_BEST = 1.12  # models whose error is within this of the best are averaged
 _MOST_FOLDS = 8
@@ -54,6 +52,7 @@ class AutoFitter:
         self.lives = [life for life in station.lives if len(life.inspected_at)]
         self._blocks = [blocks_of(life) for life in self.lives]
         self._described = describe_lives(self._views(), self.lives)
+        self._bases = self._choices()
 
     def fit(self, chosen: Sequence[int]) -> Fitted:
         lives, blocks = [self.lives[i] for i in chosen], [self._blocks[i] for i in chosen]
@@ -66,7 +65,7 @@ class AutoFitter:
         ]
         splits = folds(len(lives), _MOST_FOLDS)
         means = [block.means(each) for block, each in zip(blocks, strokes, strict=True)]
-        candidates = [_candidate(views, basis, means, splits) for views, basis in self._bases()]
+        candidates = [_candidate(views, basis, means, splits) for views, basis in self._bases]
 
         at = [block.at for block in blocks]
         grown = fit_growth(lives, at, *self._scale_of)
@@ -113,31 +112,20 @@ class AutoFitter:
     def _view_of_input(self) -> list[int]:
         return [view for view, each in enumerate(self._described) for _ in range(each.inputs[0].shape[1])]
 
-    def _bases(self) -> list[tuple[tuple[int, ...], Floats]]:
-        """Each view alone and all channels side by side, each with its curves sharp and blurred."""
+    def _choices(self) -> list[tuple[tuple[int, ...], Floats]]:
+        """All channels side by side and each view alone, each with its curves sharp and blurred."""
         choices: list[tuple[int, ...]] = [(view,) for view in range(len(self._described))]
         if len(self._station.channels) > 1:
             choices.insert(0, tuple(range(len(self._station.channels))))
-        bases = []
-        for views in choices:
-            for blur in _BLURS if any(self._described[view].shapes for view in views) else _BLURS[:1]:
-                parts = [
-                    _basis(each, blur)[:, : None if i in views else 0]
-                    for i, each in enumerate(self._described)
-                ]
-                bases.append((views, block_diag(*parts)))
-        return bases
+        own = [bases(each.view, each.inputs[0].shape[1], self.lives) for each in self._described]
+        return [
+            (views, block_diag(*(each[blur][:, : None if i in views else 0] for i, each in enumerate(own))))
+            for views in choices
+            for blur in range(len(BLURS) if any(self._described[view].shapes for view in views) else 1)
+        ]
 
     def _name(self, view: View) -> str:
         return f"the {view.kind} of {' + '.join(self._data.signal.channels[i] for i in view.channels)}"
-
-
-def _basis(described: Described, blur: float) -> Floats:
-    if not described.shapes:
-        return _LEVEL_WEIGHT * np.eye(described.inputs[0].shape[1])
-    step = max(1, round(blur))
-    blurred: Floats = gaussian_filter1d(np.eye(SHAPE_POINTS), blur, axis=0)[:, ::step] * np.sqrt(step)
-    return blurred
 
 
 def _scaling(described: Described, chosen: Sequence[int]) -> tuple[Floats, Floats]:

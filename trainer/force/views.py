@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_agent.force.align import Template, learn_template, part_of
 from edge_agent.force.phases import Span
-from edge_agent.force.views import KnownShapes, View, describe, summed
+from edge_agent.force.views import Cleaned, KnownShapes, View, describe, summed
 from edge_agent.types import Floats
 from trainer.stations import StationLife, cleaned
 
@@ -38,18 +38,17 @@ class Described:
         return replace(self.view, known=replace(known, max_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * usual)))
 
 
-def sample_curves(lives: Sequence[StationLife], channels: Sequence[int]) -> list[Floats]:
-    """A run of strokes from the middle of each life, cleaned and summed over `channels`."""
+def sample_strokes(lives: Sequence[StationLife]) -> list[Cleaned]:
+    """A run of strokes from the middle of each life."""
     count = max(8, _TEMPLATE_STROKES // len(lives))
-    strokes = [each for life in lives for each in life.strokes[len(life.strokes) // 2 :][:count]]
-    return [summed(stroke.curves, channels) for stroke in cleaned(strokes)]
+    return cleaned([each for life in lives for each in life.strokes[len(life.strokes) // 2 :][:count]])
 
 
 def find_span(
     lives: Sequence[StationLife], channels: Sequence[int], window: Span
 ) -> tuple[Template | None, Span]:
     """The template, and the window on its grid. Without a template the window stays a share of the stroke."""
-    template = learn_template(sample_curves(lives, channels))
+    template = learn_template([summed(stroke.curves, channels) for stroke in sample_strokes(lives)])
     return template, part_of(template.span, window) if template else window
 
 
