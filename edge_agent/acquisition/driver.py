@@ -7,6 +7,7 @@ from typing import TypeAlias
 from edge_agent.types import Floats
 
 WAIT_S = 0.2  # the longest that a streaming driver waits before it yields, if only None
+SILENCE_S = 2.0  # without samples or an answer, after which the connection is made anew
 BLOCK_S = 0.01  # what a driver should read at a time, where it has the choice
 
 

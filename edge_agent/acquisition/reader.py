@@ -10,13 +10,14 @@ from contextlib import closing
 import numpy as np
 
 from edge_agent.acquisition.backlog import Backlog, Break
-from edge_agent.acquisition.driver import DeviceFault, Loss, Stream
+from edge_agent.acquisition.driver import SILENCE_S, DeviceFault, Loss, Stream
 from edge_agent.acquisition.settings import LiveSettings
 from edge_agent.acquisition.timeline import Timeline
 from edge_agent.types import Block, Floats
 
 log = logging.getLogger(__name__)
-SILENCE_S = 2.0
+BOOT_S = 3.0  # more is allowed before the first sample, since opening a port restarts some boards
+WILDEST_VOLTS = 1e6  # so that nothing overflows further on
 RETRY_S = (0.1, 2.0)  # the first pause, which doubles up to the second
 MOST_LOSSES = 10  # in a second; more are one fault, not a flood of gaps
 
@@ -61,7 +62,7 @@ class Reader(threading.Thread):
                 if self.stopping.is_set():
                     return
                 self.moved_at, now_s, start = time.monotonic(), self._now(), timeline.count
-                heard_s = heard_s or now_s
+                heard_s = heard_s or now_s + BOOT_S
                 if isinstance(item, Loss):
                     timeline.count += item.scans
                     held.append((start, timeline.count, item))
@@ -70,7 +71,8 @@ class Reader(threading.Thread):
                         raise DeviceFault(item.cause, "Samples are lost all the time. Check the cable.")
                 elif item is not None and len(item):
                     heard_s = now_s
-                    held.append((start, start + len(item), np.array(item, np.float32)))
+                    volts = np.clip(item, -WILDEST_VOLTS, WILDEST_VOLTS).astype(np.float32, copy=False)
+                    held.append((start, start + len(item), volts))
                     try:
                         timeline.arrive(len(item), now_s)
                     finally:

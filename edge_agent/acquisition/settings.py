@@ -18,33 +18,36 @@ class Channel(Table):
     name: Name
     input: NonNegativeInt
     kn_per_volt: Factor | None = None
+    range_kn: Factor | None = None
     sensitivity_pc_per_n: float | None = None  # its sign is ignored, since the amplifier inverts
     range_pc: Factor | None = None
     polarity: Literal[1, -1] = 1
     calibration: Factor = 1.0
-    full_scale_volts: Factor = AMPLIFIER_VOLTS
+    full_scale_volts: Factor = AMPLIFIER_VOLTS  # where the amplifier or the converter clips
 
     @property
-    def gain(self) -> float:
-        """kN for one unit of what the driver yields."""
-        return self.polarity * self.calibration * self._kn_per_unit()
+    def nominal_kn_per_volt(self) -> float:
+        """Before polarity and calibration."""
+        match self.kn_per_volt, self.range_kn, self.range_pc, self.sensitivity_pc_per_n:
+            case float(kn_per_volt), None, None, None:
+                return kn_per_volt
+            case None, float(range_kn), None, None:
+                return range_kn / AMPLIFIER_VOLTS
+            case None, None, float(range_pc), float(sensitivity) if sensitivity:
+                return range_pc / abs(sensitivity) / 1000 / AMPLIFIER_VOLTS
+        raise ValueError("give one of kn_per_volt, range_kn, or sensitivity_pc_per_n with range_pc")
 
     @property
-    def rail(self) -> float:
-        """The magnitude at which what the driver yields is clipped."""
-        return self.full_scale_volts
+    def gain_kn_per_volt(self) -> float:
+        return self.polarity * self.calibration * self.nominal_kn_per_volt
 
-    def _kn_per_unit(self) -> float:
-        by_charge = (self.sensitivity_pc_per_n, self.range_pc)
-        if self.kn_per_volt and by_charge == (None, None):
-            return self.kn_per_volt
-        if self.kn_per_volt is None and self.sensitivity_pc_per_n and self.range_pc:
-            return self.range_pc / abs(self.sensitivity_pc_per_n) / 1000 / AMPLIFIER_VOLTS
-        raise ValueError("give either kn_per_volt, or sensitivity_pc_per_n and range_pc")
+    @property
+    def full_scale_kn(self) -> float:
+        return abs(self.gain_kn_per_volt) * self.full_scale_volts
 
     @model_validator(mode="after")
     def _has_a_scale(self) -> Self:
-        if not 1e-6 <= abs(self.gain) * self.rail <= 1e9:
+        if not 1e-6 <= self.full_scale_kn <= 1e9:
             raise ValueError("this scaling gives a range that no force sensor has")
         return self
 

@@ -38,10 +38,10 @@ class LiveSource(Source):
             settings.actual_rate_hz,
             tuple(channel.name for channel in settings.channels),
             unit="kN",
-            full_scale=tuple(abs(channel.gain) * channel.rail for channel in settings.channels),
+            full_scale=tuple(channel.full_scale_kn for channel in settings.channels),
             has_cam=settings.cam is not None,
         )
-        self._gains = np.array([channel.gain for channel in settings.channels], np.float32)
+        self._gains = np.array([channel.gain_kn_per_volt for channel in settings.channels], np.float32)
         self._prepare(Start(None, None, time.time, threading.Event()))
 
     @abstractmethod

@@ -51,21 +51,24 @@ class Timeline:
         self._unvouched: list[Mark] = []
         self._window: list[Mark] = []
         self._steady = 0
-        self._wary_until_s = 0.0
+        self._wary_until_s = self._arrived_s = 0.0
         self._stamped: tuple[int, float] | None = None
 
     def arrive(self, scans: int, now_s: float) -> None:
         """Raises DeviceFault when the stream has been off its rate for too long."""
         before, self.count = self.count, self.count + scans
         mark = Mark(now_s - self.count / self._rate_hz, now_s)
+        # Of blocks that come in a burst, any one may seem punctual, and only the last tells the time.
+        awaited = now_s - self._arrived_s >= scans / self._rate_hz / 2
+        self._arrived_s = now_s
         if self._line:
             error_s = mark.late_s - self._line.late_s(now_s)
             if error_s < -PUNCTUAL_S:  # a fast stream, whose next block may seem punctual by being delayed
                 self._wary_until_s = now_s + LONG_HOLD_S
-            elif error_s <= PUNCTUAL_S and now_s >= self._wary_until_s:
+            elif awaited and error_s <= PUNCTUAL_S and now_s >= self._wary_until_s:
                 self._vouch(min(before, self.count - round(SHORT_HOLD_S * self._rate_hz)))
         self._window.append(mark)
-        if now_s - self._window[0].at_s >= WINDOW_S:
+        if now_s - self._window[0].at_s >= WINDOW_S or (awaited and scans >= WINDOW_S * self._rate_hz):
             least_late, self._window = min(self._window), []
             self._judge(least_late)
             self._vouch(min(before, self.count - round(LONG_HOLD_S * self._rate_hz)))

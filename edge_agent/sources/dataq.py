@@ -15,7 +15,7 @@ from serial import Serial
 
 from edge_agent.acquisition import Cam, DeviceFault, LiveSettings, LiveSource, Stream
 from edge_agent.acquisition.alignment import CONTEXT, lost_a_byte, lost_a_word
-from edge_agent.acquisition.driver import BLOCK_S
+from edge_agent.acquisition.driver import BLOCK_S, SILENCE_S
 from edge_agent.acquisition.port import open_port
 from edge_agent.messages.config_table import ConfigPath
 from edge_agent.types import Floats, Ints
@@ -23,7 +23,6 @@ from edge_agent.types import Floats, Ints
 DIVIDEND_HZ = 60_000_000
 LARGEST_SRATE = 65_535
 DIGITAL_PORT = 8
-ANSWER_S = 2.0
 FEWEST_SCANS = 16  # in a block, so that each can be judged
 
 
@@ -71,7 +70,7 @@ class DataqSettings(LiveSettings):
             return f"the analog inputs are 0 to {model.inputs - 1}"
         if (self.digital_cam or 0) >= model.digital_inputs:
             return f"the digital inputs are 0 to {model.digital_inputs - 1}"
-        if max(channel.rail for channel in self.channels) > model.ranges_volts[0]:
+        if max(channel.full_scale_volts for channel in self.channels) > model.ranges_volts[0]:
             return f"full_scale_volts is at most {model.ranges_volts[0]}"
         if entries * self.sample_rate_hz > model.samples_per_s:
             return f"sample_rate_hz is at most {model.samples_per_s // entries} with these {entries} inputs"
@@ -88,7 +87,7 @@ class Scan:
     """The scan list for one model, and the decoding of its stream."""
 
     def __init__(self, settings: DataqSettings, model: Model) -> None:
-        rails = [channel.rail for channel in settings.channels]
+        rails = [channel.full_scale_volts for channel in settings.channels]
         rails += [model.ranges_volts[0]] * (len(settings.inputs) - len(rails))
         codes = [sum(volts >= rail for volts in model.ranges_volts) - 1 for rail in rails]
         self._volts = np.array([model.ranges_volts[code] / 32768 for code in codes], np.float32)
@@ -142,7 +141,7 @@ kind = "dataq"  # DI-2108, DI-4108 or DI-1100, with its LED blinking yellow (USB
 port = "/dev/serial/by-id/usb-DATAQ"  # the name that `ls /dev/serial/by-id` shows
 sample_rate_hz = 10000  # of each channel; all together at most 160000 (DI-1100: 40000)
 channels = [
-    # Scale by kn_per_volt, or by sensitivity_pc_per_n and range_pc. polarity = -1 turns the sign.
+    # Or scale by range_kn (at 10 V), or by sensitivity_pc_per_n and range_pc.
     { name = "punch", input = 0, kn_per_volt = 100.0 },
 ]
 # cam = { input = 0, digital = true }  # a cam switch on D0
@@ -191,7 +190,7 @@ channels = [
 
 
 def _drain(port: Serial) -> None:
-    deadline = time.monotonic() + ANSWER_S
+    deadline = time.monotonic() + SILENCE_S
     while port.read(max(1, port.in_waiting)):
         if time.monotonic() > deadline:
             raise DeviceFault("wrong_device", f"The device on {port.name} does not stop. Is it a DATAQ?")
@@ -199,7 +198,7 @@ def _drain(port: Serial) -> None:
 
 def _ask(port: Serial, command: str) -> str:
     """Returns what follows the command's echo on its line."""
-    deadline, heard = time.monotonic() + ANSWER_S, b""
+    deadline, heard = time.monotonic() + SILENCE_S, b""
     port.write(f"{command}\r".encode())
     while not (echo := re.search(rf"{command}([ -~]{{0,40}})\r".encode(), heard)):
         if time.monotonic() > deadline:
