@@ -6,14 +6,13 @@ import threading
 import time
 from collections.abc import Callable
 
-from paho.mqtt.reasoncodes import ReasonCode
-
 from edge_agent.messages.topics import COMMAND, STROKE, full_topic
 from edge_agent.mqtt.board import Board
 from edge_agent.mqtt.connection import BrokerError, Connection, OnMessage
 from edge_agent.mqtt.credentials import read_password, tls_context
 from edge_agent.mqtt.delivery import Delivery
 from edge_agent.mqtt.dialect import Dialect
+from edge_agent.mqtt.intake import Intake
 from edge_agent.mqtt.settings import MqttSettings
 from edge_agent.store.store import Store
 
@@ -75,7 +74,7 @@ class Publisher:
             self._board.report(None)
             dialect.begin(connection)
             if settings.commands:
-                connection.subscribe(full_topic(self._press, COMMAND), self._on_command, self._subscribed)
+                Intake(connection, full_topic(self._press, COMMAND), self._board, self._on_command)
             self._deliver(
                 connection, Delivery(self._press, settings, self._store, self._board, connection, dialect)
             )
@@ -109,10 +108,6 @@ class Publisher:
 
     def _reach(self) -> int:
         return self._store.progress.cursors[STROKE].acked
-
-    def _subscribed(self, reason: ReasonCode) -> None:
-        problem = f"The broker refused the subscription to commands: {reason}." if reason.is_failure else None
-        self._board.report(problem, COMMAND)
 
 
 def _wait_until(connection: Connection, done: Callable[[], bool], deadline: float) -> None:

@@ -66,8 +66,7 @@ class Agent:
 
     def _publisher(self, settings: MqttSettings, store: Store, board: Board) -> Publisher:
         def on_command(payload: bytes, retained: bool) -> None:
-            if payload:  # an empty one only clears a retained command
-                self._inbox.order(Order(payload, "mqtt", retained, board.replies.append))
+            self._inbox.order(Order(payload, "mqtt", retained, board.replies.append))
 
         press = self._config.press
         dialect: Dialect = JsonTopics(press)

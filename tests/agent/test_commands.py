@@ -114,9 +114,10 @@ def test_commands_over_mqtt_are_off_by_default(tmp_path, mosquitto, mes):
         assert (rig.state.context.job, mes.messages("reply")) == (None, [])
 
 
-def test_retained_and_broken_commands_are_refused_and_logged(tmp_path, mosquitto, mes):
+@pytest.mark.parametrize("version", ["5", "3.1.1"])
+def test_retained_and_broken_commands_are_refused_and_logged(tmp_path, mosquitto, mes, version):
     mes.publish(COMMAND, {"id": "old", "command": "regrind"}, retain=True)
-    with Rig(tmp_path, {"url": mosquitto.url, "commands": True}) as rig:
+    with Rig(tmp_path, {"url": mosquitto.url, "commands": True, "version": version}) as rig:
         life = rig.state.life
         wait_until(lambda: mes.messages("reply"))
         mes.publish(COMMAND, {"id": "live", "command": "regrind"}, retain=True)

@@ -16,7 +16,7 @@ REMOTE = {"url": "mqtt://broker.invalid", "username": "p7", "password_file": "se
         ({"presss": "p7"}, "presss: unknown key"),
         *(({"press": name}, "press: must be") for name in ("a/b", "+", "#", "..", "", "p7\n", "$SYS")),
         ({"new_tool": "yes"}, "new_tool"),
-        ({"source": {"kind": "telepathy"}}, "source.kind: must be one of file"),
+        ({"source": {"kind": "telepathy"}}, "source.kind: must be one of .*file"),
         ({"source": {"kind": "file"}}, "source.path: required"),
         ({"source": FILE | {"sample_rate_hz": -1}}, "source.sample_rate_hz"),
         ({"source": FILE | {"sample_rate_hz": True}}, "source.sample_rate_hz"),
