@@ -16,7 +16,7 @@ MOST_LIVES = 9  # in a figure with a panel for each life
 
 def panels(rows: int, columns: int, height_in: float, **shared: Any) -> tuple[Figure, Any]:
     """A figure as wide as the page, or narrower with few columns, and its axes by [row, column]."""
-    figure = Figure(figsize=(min(11.0, 1.4 + 3.2 * columns), rows * height_in + 0.4), layout="constrained")
+    figure = Figure(figsize=(min(11.0, 1.4 + 4.4 * columns), rows * height_in + 0.4), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **shared)
 
 

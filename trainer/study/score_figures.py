@@ -66,7 +66,7 @@ def wear_curves(study: StationStudy, space: Space, lives: Sequence[int], unit: s
     columns = [("paper", outcome.paper, study.linear)]
     if counter:
         columns.append(("causal", outcome.causal, study.counters[counter]))
-    figure, grid = panels(len(lives), len(columns), 1.9)
+    figure, grid = panels(len(lives), len(columns), 2.2)
     for i, row_axes in zip(lives, grid, strict=True):
         life = study.lives[i]
         for (scoring, scored, baselines), axes in zip(columns, row_axes, strict=True):

@@ -20,7 +20,7 @@ def embeddings(
     study: StationStudy, rows: Sequence[Sequence[tuple[Space, int]]], titles: Sequence[str]
 ) -> Figure:
     """A panel for each space and life. A row is of one method, and a column has one title."""
-    figure, grid = panels(len(rows), len(titles), min(2.3, 11 / len(titles)))
+    figure, grid = panels(len(rows), len(titles), min(2.4, 11 / len(titles)))
     norm = Normalize(1, max(int(study.lives[life].numbers[-1]) for row in rows for _, life in row))
     for row, row_axes in zip(rows, grid, strict=True):
         row_axes[0].set_ylabel(row[0][0].method.upper())
