@@ -9,9 +9,22 @@ CONTEXT = 2 * NEIGHBOURS + 2  # scans that two successive calls should share
 _ROUGHER = 1.25
 _FEWEST_BITS = 60  # of evidence, so that a single step is never enough
 _STEP_MOVES = 40
+_STILL, _RESTLESS = 0.1, 0.5  # shares of the scans in which a word changes
 
 
-def lost_a_byte(stream: bytes, entries: int) -> bool:
+def is_misaligned(stream: bytes, entries: int, *, ends_in_switch: bool) -> bool:
+    """Takes whole scans. `ends_in_switch` says that the last word of each is a digital port."""
+    words = np.frombuffer(stream, "<i2").reshape(-1, entries)
+    if ends_in_switch:
+        changing = (words[1:] != words[:-1]).mean(axis=0)
+        if changing[:-1].max() < _STILL and len(np.unique(words[:, -1])) <= 2:
+            return False  # a bouncing switch beside saturated channels is smoother one byte on, too
+        if changing[-1] > _RESTLESS and changing[:-1].min() < _STILL:
+            return True
+    return _lost_a_byte(stream, entries) or _lost_a_word(words)
+
+
+def _lost_a_byte(stream: bytes, entries: int) -> bool:
     """Whether the words are far smoother when read one byte on. Out of place, noise is in the high byte."""
     count = (len(stream) - 1) // (2 * entries) * entries
     as_read, shifted = (
@@ -20,7 +33,7 @@ def lost_a_byte(stream: bytes, entries: int) -> bool:
     return as_read > _ROUGHER * shifted + _FEWEST_BITS
 
 
-def lost_a_word(words: Ints) -> bool:
+def _lost_a_word(words: Ints) -> bool:
     """Whether the columns of (scans, entries) take over each other's levels from one scan to the next."""
     scans, entries = words.shape
     if entries == 1 or scans < CONTEXT + 1:

@@ -1,6 +1,6 @@
 """Turns the breaks between blocks into gaps, each with its length and cause."""
 
-from edge_agent.acquisition.backlog import Break
+from edge_agent.acquisition.backlog import OVERFLOW, Break
 from edge_agent.types import Block, Gap
 
 # An outage that lasts is reported in parts, so that it is known before it ends. Each is twice as long.
@@ -24,7 +24,8 @@ class Outages:
     def gap_before(self, item: Block | Break) -> Gap | None:
         if isinstance(item, Break):
             self._cause, self._latest_cause = self._cause or item.cause, item.cause
-            if item.time_s - self._accounted_s < self._part_s:
+            # An overflow is over by the time that it is taken from the queue.
+            if item.cause == OVERFLOW or item.time_s - self._accounted_s < self._part_s:
                 return None
             self._part_s = min(2 * self._part_s, LONGEST_PART_S)
         gap = None

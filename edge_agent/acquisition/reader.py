@@ -64,6 +64,8 @@ class Reader(threading.Thread):
                 self.moved_at, now_s, start = time.monotonic(), self._now(), timeline.count
                 heard_s = heard_s or now_s + BOOT_S
                 if isinstance(item, Loss):
+                    if item.scans < 1:
+                        raise DeviceFault(item.cause, "The device's count of samples went backwards.")
                     timeline.count += item.scans
                     held.append((start, timeline.count, item))
                     lost_at.append(now_s)

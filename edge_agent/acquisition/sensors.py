@@ -103,7 +103,7 @@ class Sensors:
         """The lesser of two successive slopes, so that a single step, as from a reset, is none."""
         if len(self._seconds) < MEMORY_S:
             return None
-        levels = np.median(np.reshape([s.rest[n] for s in self._seconds], (3, -1)), axis=1)
+        levels = np.sort(np.reshape([s.rest[n] for s in self._seconds], (3, -1)))[:, MEMORY_S // 6]
         first, second = (np.diff(levels) / (MEMORY_S / 3)).tolist()
         return float(min(first, second, key=abs)) if first * second > 0 else 0.0
 

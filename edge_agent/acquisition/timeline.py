@@ -13,11 +13,13 @@ from edge_agent.acquisition.driver import DeviceFault
 WINDOW_S = 0.1  # each gives one mark, its least late arrival
 FEWEST_MARKS = 10  # to measure a rate
 MOST_MARKS = 200
+NEWEST_MARKS = 20
 PATIENCE_MARKS = 30  # with nothing to vouch for, before it is a fault
 STEADY_MARKS = 3  # on time in a row, so that a stream that only crosses the line does not pass
 # A block vouches for what came a while before it. The nearer it is to the line, the shorter that while.
 PUNCTUAL_S, SHORT_HOLD_S = 0.003, 0.03
 ON_TIME_S, LONG_HOLD_S = 0.025, 0.5
+STRAIGHT_S, STRAIGHT_MARKS = 0.01, 5  # of so many marks in a row, one is this near the first line
 SLEW = 0.002  # how fast the scans' times are drawn to the line
 
 
@@ -38,6 +40,12 @@ class Line(NamedTuple):
 
     def late_s(self, at_s: float) -> float:
         return self.through.late_s + self.slope * (at_s - self.through.at_s)
+
+    def is_edge_of(self, marks: Sequence[Mark]) -> bool:
+        """Not if scans were lost among them, however right the slope is from end to end."""
+        errors_s = [mark.late_s - self.late_s(mark.at_s) for mark in marks]
+        starts = range(len(marks) - STRAIGHT_MARKS + 1)
+        return all(abs(min(errors_s[at : at + STRAIGHT_MARKS])) <= STRAIGHT_S for at in starts)
 
 
 class Timeline:
@@ -94,11 +102,14 @@ class Timeline:
             self._steady = 0
             return
         self._marks.append(mark)
-        if len(self._marks) < FEWEST_MARKS:
+        marks = list(self._marks)
+        if len(marks) < FEWEST_MARKS:
             return
-        line = Line.under(list(self._marks))
+        # The newest marks are judged by the line and do not shape it, or it would follow a wrong rate.
+        newest = min(NEWEST_MARKS, (len(marks) - FEWEST_MARKS) * 2 // 3) if self._line else 0
+        line = Line.under(marks[: len(marks) - newest])
         self.measured_rate_hz = self._rate_hz * (1 - line.slope)
-        if abs(line.slope) <= self._tolerance:
+        if abs(line.slope) <= self._tolerance and (self._line or line.is_edge_of(marks)):
             self._steady = self._steady + 1 if self._line else STEADY_MARKS
             self._line = line
         else:

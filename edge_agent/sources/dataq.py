@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 from serial import Serial
 
 from edge_agent.acquisition import Cam, DeviceFault, LiveSettings, LiveSource, Stream
-from edge_agent.acquisition.alignment import CONTEXT, lost_a_byte, lost_a_word
+from edge_agent.acquisition.alignment import CONTEXT, is_misaligned
 from edge_agent.acquisition.driver import BLOCK_S, SILENCE_S
 from edge_agent.acquisition.port import open_port
 from edge_agent.messages.config_table import ConfigPath
@@ -112,17 +112,9 @@ class Scan:
             self._waiting[scans * scan_bytes :],
         )
         self._judged = stream[-CONTEXT * scan_bytes :]
-        words = np.frombuffer(stream, "<i2").reshape(-1, len(self.entries))
-        if lost_a_byte(stream, len(self.entries)) or lost_a_word(words) or self._port_has_moved(words):
+        if is_misaligned(stream, len(self.entries), ends_in_switch=self.entries[-1] == DIGITAL_PORT):
             raise DeviceFault("misaligned", "Bytes were lost on the way. Check the USB cable and hub.")
-        return self._in_volts(words[-scans:].copy())
-
-    def _port_has_moved(self, words: Ints) -> bool:
-        """The digital port stands nearly still, and an analog input does not."""
-        if self.entries[-1] != DIGITAL_PORT:
-            return False
-        changing = (words[1:] != words[:-1]).mean(axis=0)
-        return bool(changing[-1] > 0.5 and changing[:-1].min() < 0.1)
+        return self._in_volts(np.frombuffer(stream, "<i2").reshape(-1, len(self.entries))[-scans:].copy())
 
     def _in_volts(self, words: Ints) -> Floats:
         digital = words[:, -1] >> 8 if self._has_port else words[:, 0] & 3

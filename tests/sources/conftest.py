@@ -4,7 +4,7 @@ import pytest
 
 from tests.sources.bench import Tape, steady_press
 
-AT_ONCE = 6
+AT_ONCE = 7
 
 
 @pytest.fixture(scope="session")

@@ -2,15 +2,18 @@
 
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
 import pytest
 
-from tests.sources.bench import KN_PER_VOLT, Fake, Run, make_source
+from tests.sources.bench import KN_PER_VOLT, Fake, Run, Tape, make_source, steady_press
 from tests.sources.fakes.labamp import RECONFIGURED, TIME_SKEW
+from tests.sources.shop import LARGEST_JUMP_UM, train, unplug_and_plug
 
 SCENARIOS = []
+KINDS = ("dataq", "labamp", "ni", "serial")
 DIGITAL_CAM = {"input": 1, "digital": True}
 
 
@@ -33,7 +36,23 @@ def reading(kind, folder, tape, table=None, **options):
         assert all(map(tape.holds, run.whole_strokes()))
 
 
-@scenario("dataq", "labamp", "ni", "serial")
+@scenario()
+def unplugging_under_the_agent_gives_a_gap_but_no_false_stroke_and_no_jump_in_wear(folder, _):
+    """The short form of benchmarks/acquisition_unplug.py."""
+    press = steady_press(sample_rate_hz=10_000, strokes_per_minute=600, life_strokes=1500)
+    bundle, tape = train(folder, press), Tape(folder / "tape.npy", press)
+
+    def run(kind):
+        (folder / kind).mkdir()
+        return unplug_and_plug(folder / kind, kind, tape, bundle, times=2)
+
+    with ThreadPoolExecutor(len(KINDS)) as pool:
+        for kind, found in zip(KINDS, pool.map(run, KINDS), strict=True):
+            assert (found["unreported"], found["false"], found["lost"]) == ([], [], []), kind
+            assert found["jump_um"] < LARGEST_JUMP_UM, kind
+
+
+@scenario(*KINDS)
 def a_wrong_rate_gives_no_stroke_whether_from_the_start_or_later(kind, folder, tape):
     with reading(kind, folder, tape, plugged=False) as (fake, run):
         run.wait_for_fault("unplugged")
