@@ -17,6 +17,6 @@ class FitOptions:
     # The rest is for the paper's methods.
     estimator: Estimator = "combined"
     template: FeatureTemplate = "combined"
-    segment: str | None = None  # None: the stripping phase for PCA, and the whole stroke for the autoencoder
+    segment: str | None = None  # None: see docs/training.md
     components: int = 2
     epochs: int = 300

@@ -10,12 +10,14 @@ from dataclasses import dataclass, field
 from edge_agent.force import landmarks
 from edge_agent.types import Floats
 
-_SIDE = 8  # strokes on each side of a step
-_STEP_SPREADS = 5.0
+_SIDE = 12  # strokes on each side of a step
+# The smallest step, in mean changes from stroke to stroke. The peak wanders more, so it needs a larger one.
+_LENGTH_STEP = 2.0
+_PEAK_STEP = 8.0
 _SMOOTHING = 1 / 25
 _NOISE_MEMORY = 200
 # Coils scatter about a mean, so the sum of their steps is drawn back to it and its errors cannot pile up.
-_STEP_MEMORY = 0.97
+_STEP_MEMORY = 0.93
 
 
 @dataclass
@@ -56,11 +58,9 @@ def update(state: IndexState, length: float, peak: float) -> None:
         return
     if state.zero is None:
         state.zero = sum(state.lengths[:_SIDE]) / _SIDE - state.steps - state.level
-    score = max(
-        abs(_step(values[1:])) / jitter
-        for values, jitter in zip((state.lengths, state.peaks), state.jitter, strict=True)
-    )
-    if state.step_score > _STEP_SPREADS and score < state.step_score:  # it lay in the middle a stroke ago
+    length_step, peak_step = _step(state.lengths[1:]), _step(state.peaks[1:])
+    score = math.hypot(length_step / state.jitter[0] / _LENGTH_STEP, peak_step / state.jitter[1] / _PEAK_STEP)
+    if state.step_score > 1 and score < state.step_score:  # it lay in the middle a stroke ago
         state.steps = _STEP_MEMORY * (state.steps + _step(state.lengths))
         del state.lengths[:_SIDE], state.peaks[:_SIDE]
         state.step_score = 0.0

@@ -37,7 +37,7 @@ def fit(
     segment: Annotated[
         str | None,
         Option(
-            help="whole, or a phase. By default stripping or withdraw for pca, whole for ae.",
+            help="whole, or a phase. By default the best for pca, and whole for ae.",
             rich_help_panel=_PAPER,
         ),
     ] = None,

@@ -1,8 +1,12 @@
 """A float network to a quantized TFLite model of built-in operators."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
+import flatbuffers
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
 from edge_agent.types import Floats
 from edge_agent.wear.model import INPUT_REACH
@@ -51,4 +55,19 @@ def quantize(network: Dense, inputs: Floats, quantization: str) -> bytes:
             converter.target_spec.supported_ops = [operators]
             converter.inference_input_type = converter.inference_output_type = kind
             converter.representative_dataset = examples
-        return bytes(converter.convert())
+        return _with_aligned_buffers(converter.convert())
+
+
+def _with_aligned_buffers(content: bytes) -> bytes:
+    """The converter can leave an int64 bias at an odd address, of which LiteRT warns at every load."""
+    model = schema.ModelT.InitFromPackedBuf(content)
+    builder = flatbuffers.Builder()
+
+    def pack_aligned(buffer: Any, _: object) -> Any:
+        builder.Prep(16, 0 if buffer.data is None else len(buffer.data))
+        return schema.BufferT.Pack(buffer, builder)
+
+    for buffer in model.buffers:
+        buffer.Pack = partial(pack_aligned, buffer)
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())

@@ -16,7 +16,7 @@ from edge_agent.wear.model import StationModel, scale_inputs
 from trainer.data import DataSet
 from trainer.force.basis import BLURS, bases
 from trainer.force.blocks import blocks_of, folds
-from trainer.force.calibration import calibrate, response
+from trainer.force.calibration import calibrate, response, unbiased
 from trainer.force.dense import Dense, Fitted, Layer
 from trainer.force.growth import GrowthFit, SignalMisfit, fit_growth
 from trainer.force.ridge import Ridge
@@ -74,13 +74,20 @@ class AutoFitter:
         for _ in range(_ROUNDS):
             grown = fit_growth(lives, at, *self._scale_of, _signal_misfit(best, penalty, grown, times))
         team = _nearly_best(candidates, grown, splits)
-        weights, intercept = _averaged(team, None, grown.targets)
+
+        def reader(fold: int | None, kept: Sequence[int]) -> tuple[Floats, float]:
+            targets = [grown.targets[i] for i in kept]
+            weights = _averaged(team, fold, targets)
+            offset, gain = unbiased([times[i] for i in kept], [means[i] @ weights for i in kept], targets)
+            return gain * weights, offset
+
+        weights, intercept = reader(None, range(len(lives)))
         readings = [each @ weights + intercept for each in strokes]
         for fold, (kept, held_out) in enumerate(splits):
-            fold_weights, fold_intercept = _averaged(team, fold, [grown.targets[i] for i in kept])
+            fold_weights, fold_intercept = reader(fold, kept)
             for i in held_out:
                 readings[i] = strokes[i] @ fold_weights + fold_intercept
-        calibration = calibrate(lives, blocks, readings, grown, self._wear_limit)
+        calibration = calibrate(lives, blocks, readings, (0.0, 1.0), grown, self._wear_limit)
 
         used = sorted({view for candidate, _ in team for view in candidate.views})
         columns = np.isin(self._view_of_input(), used)
@@ -178,12 +185,12 @@ def _nearly_best(
     return [tried[i] for i in np.argsort(errors, kind="stable") if errors[i] <= _NEARLY_BEST * errors.min()]
 
 
-def _averaged(
-    team: list[tuple[_Candidate, float]], fold: int | None, labels: list[Floats]
-) -> tuple[Floats, float]:
-    solved = [
-        (each.basis, *(each.whole if fold is None else each.without[fold]).solve(labels, p))
-        for each, p in team
-    ]
-    weights = np.mean([basis @ weights for basis, weights, _ in solved], axis=0)
-    return weights, float(np.mean([intercept for *_, intercept in solved]))
+def _averaged(team: list[tuple[_Candidate, float]], fold: int | None, labels: list[Floats]) -> Floats:
+    weights: Floats = np.mean(
+        [
+            each.basis @ (each.whole if fold is None else each.without[fold]).solve(labels, penalty)[0]
+            for each, penalty in team
+        ],
+        axis=0,
+    )
+    return weights

@@ -9,7 +9,7 @@ from edge_agent.wear.growth import SignalError
 from edge_agent.wear.model import Calibration
 from trainer.force.blocks import Blocks
 from trainer.force.growth import GrowthFit
-from trainer.force.signal_error import fit_misses
+from trainer.force.signal_error import CoilAwareLine, fit_misses
 from trainer.stations import StationLife
 
 _LEAST_SLOPE = 0.05
@@ -34,17 +34,28 @@ def response(readings: Sequence[Floats], labels: Sequence[Floats]) -> tuple[floa
     return float(offset), float(1 / slope), float(np.sqrt(weight @ (offset + reading / slope - wear) ** 2))
 
 
+def unbiased(
+    times: Sequence[Floats], readings: Sequence[Floats], labels: Sequence[Floats]
+) -> tuple[float, float]:
+    """The same offset and gain, from the readings' climb within each coil, as the tracker follows it."""
+    offset, gain, _ = response(readings, labels)
+    intercept, slope, _ = CoilAwareLine(times, readings, labels).fit(labels)
+    return (-intercept / slope, 1 / slope) if 0.5 < slope * gain < 2 else (offset, gain)
+
+
 def calibrate(
     lives: Sequence[StationLife],
     blocks: Sequence[Blocks],
     readings: Sequence[Floats],
+    line: tuple[float, float],
     grown: GrowthFit,
     wear_limit: float | None,
 ) -> Calibration:
-    """`readings` are for each stroke, from models that did not see its life."""
-    growth = grown.growth
-    means = [block.means(each) for block, each in zip(blocks, readings, strict=True)]
-    offset, gain, _ = response(means, grown.targets)
+    """`readings` are for each stroke, from models that did not see its life.
+
+    `line` is the offset and the gain that take them to bent wear.
+    """
+    growth, (offset, gain) = grown.growth, line
     wear = grown.scale * np.concatenate(([-1000], np.linspace(0, 1, 21), [1000]))
     table = (grown.bent(wear) - offset) / gain
 

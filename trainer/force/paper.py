@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -17,7 +18,7 @@ from edge_agent.wear.model import StationModel, scale_inputs
 from trainer.data import DataSet
 from trainer.force.autoencoder import train_encoder
 from trainer.force.blocks import blocks_of
-from trainer.force.calibration import calibrate
+from trainer.force.calibration import calibrate, response
 from trainer.force.dense import Dense, Fitted, Layer
 from trainer.force.growth import fit_growth
 from trainer.force.views import Described, describe_lives, find_span
@@ -106,27 +107,63 @@ def blend_for(name: estimators.Estimator, plain: Sequence[Floats]) -> estimators
     return estimators.blend(name, (float(distance), float(change), float(variance)))
 
 
+class _Trial(NamedTuple):
+    reduction: Reduction
+    plain: list[Floats]
+    reads: str
+
+
 class PaperFitter:
-    """The reduction uses no inspections, and is learned once from all lives. Its scale comes from some."""
+    """The reduction, and the segment that suits it best, come from all lives. Its scale comes from some."""
 
     def __init__(self, data: DataSet, station: StationData, options: FitOptions) -> None:
         self._data, self._station, self._options = data, station.station, options
-        view, segment = segment_view(station.lives, station.station, data.signal.sample_rate_hz, options)
-        (described,) = describe_lives([view], station.lives)
-        if options.method == "ae":
-            self._reduction = reduce_by_autoencoder(described, options.epochs, options.seed)
-            self._reads = f"an autoencoder on the {segment} segment"
-        else:
-            self._reduction = reduce_by_pca(described, options.components)
-            self._reads = (
-                f"PCA of {len(self._reduction.mean)} {options.template} features of the {segment} segment"
-            )
         self._used = [
             i for i, life in enumerate(station.lives) if len(life.inspected_at) or not data.inspections
         ]
         self.lives = [station.lives[i] for i in self._used]
-        points = self._reduction.points()
-        self._plain = [plain_estimators(points[i], station.lives[i].numbers) for i in self._used]
+
+        def view_of(segment: str | None) -> tuple[View, str]:
+            chosen = replace(options, segment=segment)
+            return segment_view(station.lives, station.station, data.signal.sample_rate_hz, chosen)
+
+        views = [view_of(options.segment)]
+        template = views[0][0].template
+        if (
+            data.inspections
+            and options.method != "ae"
+            and options.segment is None
+            and views[0][1] != WHOLE
+            and template
+        ):
+            views = [view_of(segment) for segment in (WHOLE, *template.phases)]
+        described = describe_lives([view for view, _ in views], station.lives)
+        trials = [
+            self._reduce(each, segment, station) for each, (_, segment) in zip(described, views, strict=True)
+        ]
+        self._reduction, self._plain, self._reads = min(trials, key=self._error) if trials[1:] else trials[0]
+
+    def _reduce(self, described: Described, segment: str, station: StationData) -> _Trial:
+        options = self._options
+        if options.method == "ae":
+            reduction, reads = (
+                reduce_by_autoencoder(described, options.epochs, options.seed),
+                "an autoencoder",
+            )
+        else:
+            reduction = reduce_by_pca(described, options.components)
+            reads = f"PCA of {len(reduction.mean)} {options.template} features"
+        points = reduction.points()
+        plain = [plain_estimators(points[i], station.lives[i].numbers) for i in self._used]
+        return _Trial(reduction, plain, f"{reads} of the {segment} segment")
+
+    def _error(self, trial: _Trial) -> float:
+        weights = np.array(blend_for(self._options.estimator, trial.plain).weights)
+        readings = [
+            np.interp(life.inspected_at, life.numbers, each @ weights)
+            for life, each in zip(self.lives, trial.plain, strict=True)
+        ]
+        return response(readings, [life.inspected_wear for life in self.lives])[2]
 
     def readings(self, chosen: Sequence[int]) -> tuple[estimators.Blend, list[Floats]]:
         """The estimator as scaled on the chosen lives, and its readings on all."""
@@ -140,9 +177,11 @@ class PaperFitter:
             lives = [self.lives[i] for i in chosen]
             blocks = [blocks_of(life) for life in lives]
             grown = fit_growth(lives, [block.at for block in blocks], inspections.quantity, inspections.unit)
-            calibration = calibrate(
-                lives, blocks, [readings[i] for i in chosen], grown, self._options.wear_limit
-            )
+            own_readings = [readings[i] for i in chosen]
+            line = response(
+                [b.means(each) for b, each in zip(blocks, own_readings, strict=True)], grown.targets
+            )[:2]
+            calibration = calibrate(lives, blocks, own_readings, line, grown, self._options.wear_limit)
         own, reduction = self._station, self._reduction
         view = reduction.described.view_knowing([self._used[i] for i in chosen])
         model = StationModel(

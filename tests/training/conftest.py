@@ -1,0 +1,17 @@
+import pytest
+
+from tests.training.commands import trainer
+
+
+@pytest.fixture(scope="session")
+def lives(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("simulated") / "lives"
+    trainer("simulate", "--out", folder, "--lives", 3, "--strokes", 500)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def new_life(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("simulated") / "new"
+    trainer("simulate", "--out", folder, "--lives", 1, "--strokes", 500, "--seed", 7)
+    return folder
