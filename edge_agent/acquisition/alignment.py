@@ -9,7 +9,7 @@ CONTEXT = 2 * NEIGHBOURS + 2  # scans that two successive calls should share
 _ROUGHER = 1.25
 _FEWEST_BITS = 60  # of evidence, so that a single step is never enough
 _STEP_MOVES = 40
-_STILL, _RESTLESS = 0.1, 0.5  # shares of the scans in which a word changes
+_STILL, _RESTLESS = 0.1, 0.35  # shares of the scans in which a word changes
 
 
 def is_misaligned(stream: bytes, entries: int, *, ends_in_switch: bool) -> bool:

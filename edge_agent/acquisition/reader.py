@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 BOOT_S = 3.0  # more is allowed before the first sample, since opening a port restarts some boards
 WILDEST_VOLTS = 1e6  # so that nothing overflows further on
 RETRY_S = (0.1, 2.0)  # the first pause, which doubles up to the second
+CLOSING_S = 0.7  # for the driver to stop the device
 MOST_LOSSES = 10  # in a second; more are one fault, not a flood of gaps
 
 
@@ -31,7 +32,7 @@ class Reader(threading.Thread):
         super().__init__(name="acquisition", daemon=True)
         self._stream, self._settings, self._now = stream, settings, now
         self.backlog = Backlog(settings.actual_rate_hz)
-        self.stopping = threading.Event()
+        self._stopping = threading.Event()
         self.condition: DeviceFault | bool = False  # True while samples are vouched for
         self.measured_rate_hz: float | None = None
         self.moved_at = time.monotonic()
@@ -39,16 +40,20 @@ class Reader(threading.Thread):
 
     def run(self) -> None:
         pause_s = RETRY_S[0]
-        while not self.stopping.is_set():
+        while not self._stopping.is_set():
             try:
                 self._read()
             except (DeviceFault, OSError) as error:
                 pause_s = RETRY_S[0] if self.condition is True else min(2 * pause_s, RETRY_S[1])
                 self._report(error if isinstance(error, DeviceFault) else _as_fault(error))
-                self.stopping.wait(pause_s)
+                self._stopping.wait(pause_s)
             except Exception as error:
                 self.error = error
                 return
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join(CLOSING_S)
 
     def _read(self) -> None:
         """One connection. What is still held when it fails is dropped, for the fault may have begun in it."""
@@ -59,7 +64,7 @@ class Reader(threading.Thread):
         heard_s = None
         with closing(self._stream()) as stream:
             for item in stream:
-                if self.stopping.is_set():
+                if self._stopping.is_set():
                     return
                 self.moved_at, now_s, start = time.monotonic(), self._now(), timeline.count
                 heard_s = heard_s or now_s + BOOT_S

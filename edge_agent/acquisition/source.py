@@ -1,5 +1,6 @@
 """The base of every live source: from a driver's volts to strokes and gaps."""
 
+import atexit
 import threading
 import time
 from abc import abstractmethod
@@ -20,7 +21,6 @@ from edge_agent.sources.base import Measured, Position, Source, SourceSettings, 
 from edge_agent.types import Block, Gap, Signal, Stroke
 
 POLL_S = 0.1
-CLOSING_S = 0.7  # for the driver to stop the device
 LESSON_S = 1.0  # what the detector has learned is copied at most this often
 SHORT_GAP_S = 1.0  # the sensors' history goes on across it
 
@@ -57,6 +57,7 @@ class LiveSource(Source):
         if start.downtime:
             yield _with_open_outage(start.downtime, start.position), self._position()
         self._reader.start()
+        atexit.register(self._reader.stop)  # a device that is left running may stay reserved
         try:
             while not start.stopping.is_set():
                 self._turned_at = time.monotonic()
@@ -69,8 +70,8 @@ class LiveSource(Source):
                         yield event, self._position()
                     self._turned_at = time.monotonic()
         finally:
-            self._reader.stopping.set()
-            self._reader.join(CLOSING_S)
+            self._reader.stop()
+            atexit.unregister(self._reader.stop)
 
     def health(self) -> DeviceHealth:
         """From any thread."""

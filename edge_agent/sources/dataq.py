@@ -61,11 +61,17 @@ class DataqSettings(LiveSettings):
 
     @property
     def actual_rate_hz(self) -> float:
-        clock_hz = DIVIDEND_HZ / (len(self.channels) + bool(self.cam) if self.shared_clock else 1)
+        clock_hz = DIVIDEND_HZ / (self.entries(MODELS["4108"]) if self.shared_clock else 1)
         return clock_hz / round(clock_hz / self.sample_rate_hz)
 
+    def entries(self, model: Model) -> int:
+        """Where there is room, the digital port is read even without a cam: it shows when channels swap."""
+        analog = len(self.inputs)
+        as_marker = analog > 1 and (analog + 1) * self.sample_rate_hz <= model.samples_per_s
+        return analog + (model.has_port and (as_marker or self.digital_cam is not None))
+
     def misfit(self, model: Model) -> str | None:
-        entries = len(self.inputs) + (self.digital_cam is not None and model.has_port)
+        entries = self.entries(model)
         if max(self.inputs) >= model.inputs:
             return f"the analog inputs are 0 to {model.inputs - 1}"
         if (self.digital_cam or 0) >= model.digital_inputs:
@@ -93,7 +99,7 @@ class Scan:
         self._volts = np.array([model.ranges_volts[code] / 32768 for code in codes], np.float32)
         self._cam, self._has_port = settings.digital_cam, model.has_port
         self.entries = [code << 8 | number for code, number in zip(codes, settings.inputs, strict=True)]
-        self.entries += [DIGITAL_PORT] * (self._cam is not None and model.has_port)
+        self.entries += [DIGITAL_PORT] * (settings.entries(model) - len(self.entries))
         self._judged = self._waiting = b""
 
     @property

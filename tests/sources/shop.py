@@ -43,11 +43,17 @@ def train(folder, press):
 
 
 @contextmanager
-def running(folder, fake, bundle, command=EDGE_AGENT):
+def running(folder, fake, bundle=None, command=EDGE_AGENT):
     with Mosquitto(folder / "broker", DOCUMENTED_SETTINGS) as broker, Subscriber(broker.port) as mes:
         channels = ", ".join(map(toml, fake.table()["channels"]))
         keys = [f"{key} = {toml(value)}" for key, value in fake.table().items() if key != "channels"]
-        lines = ['press = "p7"', f"model = {toml(str(bundle))}", "new_tool = true", "[source]", *keys]
+        lines = [
+            'press = "p7"',
+            "new_tool = true",
+            f"model = {toml(str(bundle))}" if bundle else "",
+            "[source]",
+            *keys,
+        ]
         lines += [f"channels = [{channels}]", "[mqtt]", f"url = {toml(broker.url)}"]
         (folder / "agent.toml").write_text("\n".join(lines) + "\n")
         with (folder / "agent.log").open("w") as log:

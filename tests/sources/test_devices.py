@@ -10,7 +10,7 @@ import pytest
 
 from tests.sources.bench import KN_PER_VOLT, Fake, Run, Tape, make_source, steady_press
 from tests.sources.fakes.labamp import RECONFIGURED, TIME_SKEW
-from tests.sources.shop import LARGEST_JUMP_UM, train, unplug_and_plug
+from tests.sources.shop import LARGEST_JUMP_UM, running, train, unplug_and_plug, wait_for_strokes
 
 SCENARIOS = []
 KINDS = ("dataq", "labamp", "ni", "serial")
@@ -155,12 +155,18 @@ def dataq_4108_takes_a_finer_range_and_a_shared_clock(folder, tape):
     table = {"channels": channels, "shared_clock": True}
     with reading("dataq", folder, tape, table, model="4108", shared_clock=True) as (fake, run):
         run.wait_for_strokes()
-        assert fake.get("entries") == [0x100, 0x101]
+        assert fake.get("entries") == [0x100, 0x101, 8]
         assert run.source.signal.full_scale == (250, 250)
 
 
 @scenario()
-def a_pause_of_the_fake_loses_nothing_that_counts(folder, tape):
+def dataq_sees_swapped_channels_without_a_cam(folder, tape):
+    with reading("dataq", folder, tape) as (fake, run):
+        run.survives(lambda: fake.lose_bytes(2), "misaligned")
+
+
+@scenario()
+def dataq_bridges_a_pause_and_keeps_a_second_reader_out(folder, tape):
     with reading("dataq", folder, tape) as (fake, run):
         run.wait_for_strokes()
         fake.process.send_signal(signal.SIGSTOP)
@@ -169,6 +175,14 @@ def a_pause_of_the_fake_loses_nothing_that_counts(folder, tape):
         run.wait_for_strokes(12)
         with Run(make_source(fake.table())) as second:
             assert "in use" in second.wait_for_fault("busy")
+
+
+@scenario()
+def the_agent_gives_the_device_back_when_it_is_ended(folder, tape):
+    with Fake("labamp", folder, tape) as fake:
+        with running(folder, fake) as (_, mes):
+            wait_for_strokes(mes, 1)
+        assert not fake.is_sampling()
 
 
 @scenario()

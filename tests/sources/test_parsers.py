@@ -112,10 +112,14 @@ def test_each_type_of_field(order, sign):
 
 
 def scan_of(channels, cam=False):
+    """At the highest rate, which leaves no room for a word that marks the scan."""
     table = [{"name": f"c{n}", "input": n, "kn_per_volt": 1} for n in range(channels)]
     own = {"cam": {"input": 0, "digital": True}} if cam else {}
     return Scan(
-        DataqSettings(kind="dataq", port="x", sample_rate_hz=10_000, channels=table, **own), MODELS["2108"]
+        DataqSettings(
+            kind="dataq", port="x", sample_rate_hz=160_000 // (channels + cam), channels=table, **own
+        ),
+        MODELS["2108"],
     )
 
 

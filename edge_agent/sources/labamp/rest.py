@@ -3,7 +3,7 @@
 import json
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
@@ -18,7 +18,6 @@ class Refusal(DeviceFault):
 
 class Reply(BaseModel):
     result: int = 0  # the reference's examples for param/get leave it out
-    error: Any = None
 
 
 class Parameter(BaseModel):
@@ -75,8 +74,8 @@ class Rest:
                 content = response.read(LARGEST_REPLY_BYTES)
             if response.status in (401, 403):
                 raise DeviceFault("no_access", "The LabAmp asks for a login, which is not supported.")
-            if (reply := Reply.model_validate_json(content)).result or response.status != 200:
-                reason = json.dumps(reply.error or response.status)[:200]
+            if response.status != 200 or Reply.model_validate_json(content).result:
+                reason = f"HTTP {response.status}, {content[:200].decode(errors='replace')!r}"
                 raise Refusal("wrong_setup", f"The LabAmp refuses {path}: {reason}.")
             return kind.model_validate_json(content)
         except ConnectionError:

@@ -8,7 +8,7 @@ import numpy as np
 from edge_agent.acquisition import WAIT_S, DeviceFault, LiveSource, Stream
 from edge_agent.acquisition.driver import BLOCK_S, SILENCE_S
 from edge_agent.sources.labamp.frames import Frames
-from edge_agent.sources.labamp.rest import Client, OpenStream, Refusal, Rest
+from edge_agent.sources.labamp.rest import Client, OpenStream, Rest
 from edge_agent.sources.labamp.setup import LabAmpSettings, Layout, set_up
 
 FEWEST_SCANS = 512  # in a frame, above the following rate
@@ -51,7 +51,7 @@ channels = [
                 rest.do("daq/measurement/start", measurementId=1)
                 yield from _read(link, layout)
         finally:
-            with suppress(OSError, DeviceFault):
+            with suppress(OSError):
                 self._give_back()
 
     def _framing(self) -> dict[str, object]:
@@ -64,7 +64,7 @@ channels = [
     def _give_back(self) -> None:
         while self._owed_calls:
             path, body = self._owed_calls[-1]
-            with suppress(Refusal):  # it has restarted, and forgotten us
+            with suppress(DeviceFault):  # it has restarted, and forgotten us
                 self._rest.do(path, **body)
             self._owed_calls.pop()
 
