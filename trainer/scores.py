@@ -11,6 +11,7 @@ from edge_agent.types import Floats
 from edge_agent.wear.model import Calibration
 from trainer.replay import WearCurve
 
+_MANY_ANOMALIES = 0.1
 _CLEAR_GAIN = 0.9  # of the counter's error; anything closer is within chance on a few lives
 
 
@@ -75,6 +76,17 @@ class StationScore:
         if not self.unseen or counter is None:
             return None
         return error is not None and error < _CLEAR_GAIN * counter
+
+    @property
+    def warning(self) -> str | None:
+        faulty = [life.name for life in self.lives if life.curve.anomalous.mean() > _MANY_ANOMALIES]
+        if not faulty:
+            return None
+        return (
+            f"Over {_MANY_ANOMALIES:.0%} of the strokes of {', '.join(faulty)} are anomalous "
+            "and were left out. "
+            "Check that each recording is one life of one tool; `edge-agent replay` shows what is wrong."
+        )
 
     @property
     def verdict(self) -> str:

@@ -12,6 +12,7 @@ from edge_agent.types import Floats
 Band: TypeAlias = tuple[float, float]  # two force levels, as shares of the peak
 
 MIDDLE: Band = (0.35, 0.65)
+_DIP_REACH = 0.5  # of the time from the rise: wear and coils move the end of the load by less
 _TINY = 1e-300
 
 
@@ -37,13 +38,21 @@ def fall(curve: Floats, peak: float, band: Band = MIDDLE) -> float:
     return len(curve) - 1 - rise(curve[::-1], peak, band)
 
 
-def dip(curve: Floats, load_start: float, load_end: float) -> tuple[float, float]:
-    """The centre and depth of the pull as the punch leaves the strip; depth 0 where there is none."""
+def dip(curve: Floats, load_start: float, load_end: float, near: float | None = None) -> tuple[float, float]:
+    """The centre and depth of the pull as the punch leaves the strip; depth 0 where there is none.
+
+    `near` is where it is expected, so that a deeper trough elsewhere is not taken for it.
+    """
     width = max(1, round(0.3 * (load_end - load_start)))  # long enough to average out snap-through ringing
     first = max(0, int(load_end) + width)
     summed = curve[first:].cumsum()
     pull = summed[:-width] - summed[width:]
-    if len(pull) == 0 or pull[deepest := int(pull.argmax())] <= 0:
+    earliest, latest = 0, len(pull)
+    if near is not None:
+        reach = _DIP_REACH * (near - load_start)
+        earliest, latest = (max(0, int(near + side * reach) - first - width // 2) for side in (-1, 1))
+    searched = pull[earliest:latest]
+    if len(searched) == 0 or pull[deepest := earliest + int(searched.argmax())] <= 0:
         return load_end, 0.0
     weight = pull / pull[deepest] - 0.4
     outside = np.flatnonzero(weight <= 0)

@@ -75,8 +75,7 @@ def describe(view: View, strokes: Sequence[Cleaned], sample_rate_hz: float) -> t
         rows = [_window(curve, view.span, view.points) for curve in curves]
     else:
         placed = [(curve, place(curve, view.template)) for curve in curves]
-        judged = view.span if view.kind == "shape" else view.template.span
-        shapes = np.array([unit_peak(profile(*each, judged, SHAPE_POINTS))[0] for each in placed])
+        shapes = np.array([unit_peak(profile(*each, view.template.span, SHAPE_POINTS))[0] for each in placed])
         if view.kind == "shape":
             return shapes, shapes
         rows = [profile(*each, view.span, view.points) for each in placed]

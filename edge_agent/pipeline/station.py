@@ -98,11 +98,14 @@ def follow_index(station: Station, state: StationState, curves: Floats, looks: d
     """From the cut's length on the channels that repeat, or else from the amplitude."""
     part = slice(int(POINTS * station.window[0]), round(POINTS * station.window[1]))
     if seen := [looks[channel] for channel in station.channels if channel in looks]:
-        length = sum(index.cut_length(each.shape[part]) for each in seen) / len(seen)
-        index.update(state.index, length, sum(math.log(each.peak) for each in seen) / len(seen))
+        length = sum(
+            index.cut_length(each.shape[part]) + math.log(each.unit_samples or 1) for each in seen
+        ) / len(seen)
+        peak = sum(math.log(each.peak) for each in seen) / len(seen)
+        index.update(state.index, length, peak, speed_free=all(each.unit_samples is None for each in seen))
     else:
         level = float(np.median(np.log(curves[list(station.channels)].std(axis=1) + 1e-30)))
-        index.update(state.index, level, level)
+        index.update(state.index, level, level, speed_free=False)
 
 
 def report(station: Station, state: StationState, *, teaching: bool, trusted: bool) -> Wear:

@@ -40,8 +40,11 @@ def cut_length(shape: Floats) -> float:
     return 0.5 * math.log(max(built_up - begun, 0.1) * max(parted - begun, 0.1))
 
 
-def update(state: IndexState, length: float, peak: float) -> None:
-    """Takes one good stroke's log cut length and log peak."""
+def update(state: IndexState, length: float, peak: float, *, speed_free: bool) -> None:
+    """Takes one good stroke's log cut length and log peak.
+
+    Unless the length is `speed_free`, a step may be a new press speed, which need never come back.
+    """
     if state.lengths:
         state.count += 1
         weight = 1 / min(state.count, _NOISE_MEMORY)
@@ -61,7 +64,7 @@ def update(state: IndexState, length: float, peak: float) -> None:
     length_step, peak_step = _step(state.lengths[1:]), _step(state.peaks[1:])
     score = math.hypot(length_step / state.jitter[0] / _LENGTH_STEP, peak_step / state.jitter[1] / _PEAK_STEP)
     if state.step_score > 1 and score < state.step_score:  # it lay in the middle a stroke ago
-        state.steps = _STEP_MEMORY * (state.steps + _step(state.lengths))
+        state.steps = (_STEP_MEMORY if speed_free else 1) * (state.steps + _step(state.lengths))
         del state.lengths[:_SIDE], state.peaks[:_SIDE]
         state.step_score = 0.0
         return

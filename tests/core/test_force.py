@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_agent.force.align import learn_template, place, profile, resample
+from edge_agent.force.align import place, profile, resample
 from edge_agent.force.clean import clean
 from edge_agent.force.engineered import engineered_features, measure_forces
 from edge_agent.force.phases import FINE_BLANKING, SHEAR_BLANKING
+from edge_agent.force.template import learn_template
 from edge_agent.types import Signal
 from tests.core.press import life
 

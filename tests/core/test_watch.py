@@ -101,10 +101,14 @@ def test_an_oiler_fault_is_one_alarm_and_no_anomaly():
     assert tool.alarms("friction") == [True, False]
 
 
-@pytest.mark.parametrize("process", ["fine", "shear"])
-def test_the_index_follows_simulated_wear(process):
-    signal, strokes, truth = life(process=process)
-    index = column(Tool(signal).run(strokes), "index")
+@pytest.mark.parametrize(
+    "press", [{}, {"process": "shear"}, {"process": "shear", "strokes_per_minute": 1000}]
+)
+def test_the_index_follows_simulated_wear_and_no_stroke_is_anomalous(press):
+    signal, strokes, truth = life(**press)
+    results = Tool(signal).run(strokes)
+    assert anomalous(results) == []
+    index = column(results, "index")
     assert np.corrcoef(index[20:], truth.radius_um[20:, 0])[0, 1] > 0.9
 
 

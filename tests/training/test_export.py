@@ -33,7 +33,8 @@ given, taken = model.get_input_details()[0], model.get_output_details()[0]
 answers = []
 for row in np.load(sys.argv[2]):
     scale, zero = given["quantization"]
-    model.set_tensor(given["index"], (np.rint(row / scale + zero) if scale else row).astype(given["dtype"])[None])
+    row = np.rint(row / scale + zero) if scale else row
+    model.set_tensor(given["index"], row.astype(given["dtype"])[None])
     model.invoke()
     scale, zero = taken["quantization"]
     answers.append(((model.get_tensor(taken["index"])[0].astype(float) - zero) * (scale or 1)).tolist())

@@ -117,7 +117,19 @@ def test_each_station_has_its_own_wear_limit_inspections_and_regrinds(tmp_path, 
 
 def test_stations_can_be_windows_of_one_channel(tmp_path):
     data = tmp_path / "data"
-    trainer("simulate", "--out", data, "--lives", 3, "--strokes", 500, "--stations", 2)
+    trainer(
+        "simulate",
+        "--out",
+        data,
+        "--lives",
+        3,
+        "--strokes",
+        500,
+        "--stations",
+        2,
+        "--without",
+        "speed_changes",
+    )
     for file in data.glob("*.npy"):
         np.save(file, np.load(file).reshape(len(np.load(file)), -1))
         file.with_suffix(".json").unlink()

@@ -48,7 +48,7 @@ def segment_view(
 ) -> tuple[View, str]:
     """The view of one segment, and that segment's name."""
     template, span = find_span(lives, station.channels, station.window)
-    phases = template.phases if template and station.window == (0.0, 1.0) else {}
+    phases = template.phases if template else {}
     usual = WHOLE if options.method == "ae" else next((name for name in STRIPPING if name in phases), WHOLE)
     segment = (options.segment or usual).casefold().replace("-", "_")
     if segment != WHOLE and segment not in phases:

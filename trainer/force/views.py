@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge_agent.force.align import Template, learn_template, part_of
+from edge_agent.force.align import Template
 from edge_agent.force.phases import Span
+from edge_agent.force.template import learn_template, narrow_template
 from edge_agent.force.views import Cleaned, KnownShapes, View, describe, summed
 from edge_agent.types import Floats
 from trainer.stations import StationLife, cleaned
@@ -48,8 +49,10 @@ def find_span(
     lives: Sequence[StationLife], channels: Sequence[int], window: Span
 ) -> tuple[Template | None, Span]:
     """The template, and the window on its grid. Without a template the window stays a share of the stroke."""
-    template = learn_template([summed(stroke.curves, channels) for stroke in sample_strokes(lives)])
-    return template, part_of(template.span, window) if template else window
+    curves = [summed(stroke.curves, channels) for stroke in sample_strokes(lives)]
+    if template := learn_template(curves):
+        template = narrow_template(template, curves, window)
+    return template, template.span if template else window
 
 
 def describe_lives(views: Sequence[View], lives: Sequence[StationLife]) -> list[Described]:

@@ -31,6 +31,7 @@ def _station(score: StationScore) -> dict[str, Any]:
         "station": score.station,
         "model": score.reads,
         "verdict": score.verdict,
+        "warning": score.warning,
         "validated": score.unseen and score.error is not None,
         "beats_counter": score.beats_counter,
         "quantity": calibration and calibration.growth.quantity,

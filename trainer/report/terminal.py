@@ -21,7 +21,7 @@ def print_figures(figures: dict[str, Any]) -> None:
             for row in [*station["lives"], {**station, "life": "mean"}]:
                 table.add_row(row["life"], *(number(row[key]) for key in _ERRORS))
             console.print(table)
-        console.print(station["verdict"])
+        console.print(*filter(None, (station["verdict"], station["warning"])), sep="\n")
         if station["unit"]:
             console.print(
                 f"Unless the agent's config sets one, the limit is {station['wear_limit']:g} "
