@@ -58,12 +58,17 @@ def inspections(data):
 
 
 def counter(data, station=None):
-    """The straight line through the training inspections: slope and intercept."""
+    """The straight line through the training lives, with their inspections joined: slope and intercept."""
     header, *rows = inspections(data)
     rows = [row for row in rows if station is None or row[header.index("station")] == station]
-    return np.polyfit(
-        [float(row[header.index("stroke")]) for row in rows], [float(row[-1]) for row in rows], 1
-    )
+    strokes, wear = [], []
+    for run in {row[0] for row in rows}:
+        at, measured = np.array(
+            [(row[header.index("stroke")], row[-1]) for row in rows if row[0] == run], float
+        ).T
+        strokes.append(np.linspace(1, at[-1], 100))
+        wear.append(np.interp(strokes[-1], at, measured))
+    return np.polyfit(np.concatenate(strokes), np.concatenate(wear), 1)
 
 
 def rms(misses):

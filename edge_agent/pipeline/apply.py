@@ -21,7 +21,7 @@ def apply(setup: Setup, state: ToolState, command: commands.Command) -> list[Res
         case commands.Regrind():
             return _regrind(setup, state, command)
         case commands.UndoRegrind():
-            return _undo_regrind(setup, state, time_s)
+            return _undo_regrind(state, time_s)
         case commands.Inspect():
             return _inspect(setup, state, command)
         case commands.SetContext():
@@ -62,9 +62,11 @@ def _find(setup: Setup, name: str | None) -> tuple[Station, ...]:
 
 def _regrind(setup: Setup, state: ToolState, command: commands.Regrind) -> list[Result]:
     ground = _find(setup, command.station)
-    replaced = {each.name: state.stations[each.name] for each in ground}
+    whole = len(ground) == len(setup.stations)
+    names = list(state.stations) if whole else [each.name for each in ground]
+    replaced = {name: state.stations.pop(name) for name in names}
     state.earlier = EarlierLife(state.life, state.stroke, state.began_new, replaced)
-    state.life, state.stroke, state.began_new = command.life, 0, len(ground) == len(setup.stations)
+    state.life, state.stroke, state.began_new = command.life, 0, whole
     for station in ground:
         state.stations[station.name] = stations.adopt_model(
             station, StationState(command.life, Anchor(new=True))
@@ -74,18 +76,15 @@ def _regrind(setup: Setup, state: ToolState, command: commands.Regrind) -> list[
     return [notice, *teach_again(state, command.time_s)]
 
 
-def _undo_regrind(setup: Setup, state: ToolState, time_s: float) -> list[Result]:
+def _undo_regrind(state: ToolState, time_s: float) -> list[Result]:
     earlier = state.earlier
     if earlier is None:
         raise InputError("There is no regrind to undo.")
-    for station in setup.stations:
-        if own := earlier.stations.get(station.name):
-            own.stroke += state.stroke
-            own.unseen += state.stroke
-            own.index = index.rebase(own.index)
-            state.stations[station.name] = (
-                own if own.model == station.model_id else stations.adopt_model(station, own)
-            )
+    for name, own in earlier.stations.items():
+        own.stroke += state.stroke
+        own.unseen += state.stroke
+        own.index = index.rebase(own.index)
+        state.stations[name] = own
     state.life, state.stroke, state.began_new = earlier.life, earlier.stroke + state.stroke, earlier.began_new
     state.earlier = None
     return [Notice("regrind_undone", "The last regrind was taken back.", time_s)]

@@ -15,6 +15,7 @@ from edge_agent.wear import estimators, index
 from edge_agent.wear.growth import Evidence
 
 LASTING_STROKES = 5  # before a fault or a misfit counts as lasting, and before it counts as over
+_STALE_LIVES = 0.1  # of unusable strokes in a row, after which the last figure is not repeated
 _MICROMETRES = {"um": 1.0, "mm": 1000.0}
 
 
@@ -119,10 +120,11 @@ def report(station: Station, state: StationState, *, teaching: bool, trusted: bo
     if tracker is None or track is None:
         return Wear(station.name, state.life, state.stroke, index=relative)
     named = station.name, state.life, state.stroke, tracker.growth.quantity, relative
-    if not trusted or (unknown_start(state) and (_relative(station) or not track.evidence_seen)):
+    stale = state.unseen > _STALE_LIVES * tracker.growth.life_strokes
+    if not trusted or stale or (unknown_start(state) and (_relative(station) or not track.evidence_seen)):
         return Wear(*named, unit=tracker.growth.unit, limit=station.limit)
     value, low, high = tracker.now(track, state.unseen)
-    fewest, remaining, most = tracker.remaining(track)
+    fewest, remaining, most = tracker.remaining(track, state.unseen)
     return Wear(
         *named, value, low, high, tracker.growth.unit, station.limit, track.stage, remaining, fewest, most
     )

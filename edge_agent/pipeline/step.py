@@ -29,6 +29,7 @@ def step(setup: Setup, state: ToolState, event: Stroke | Gap | Command) -> list[
         _take_gap(setup, state, event)
         return []
     results = apply(setup, state, event)
+    _adopt(setup, state)  # an undone regrind can bring back the state of an earlier bundle
     wears = report_stations(setup, state)
     return [
         *results,

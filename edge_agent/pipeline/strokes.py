@@ -21,7 +21,7 @@ _FRICTION = "The withdrawal force is well above its usual level. Check the oiler
 def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
     quality = list(stroke_flaws(stroke, setup.signal))
     cleaned = None if {"missing_samples", "too_short"} & set(quality) else Cleaned.of(stroke.samples)
-    _count(state, stroke)
+    _count(setup, state, stroke)
     verdict, results = Verdict(), []
     teaching = state.watch.teaching
     if state.setup_mode:
@@ -101,10 +101,13 @@ def _wrong_tool(state: ToolState, station: str) -> bool:
     return state.foreign or state.stations[station].wrong_tool
 
 
-def _count(state: ToolState, stroke: Stroke) -> None:
+def _count(setup: Setup, state: ToolState, stroke: Stroke) -> None:
     state.stroke += stroke.elapsed
-    for each in state.stations.values():
+    followed = {station.name for station in setup.stations}
+    for name, each in state.stations.items():
         each.stroke += stroke.elapsed
+        if name not in followed:  # it wears on while another bundle, or none, is in use
+            each.unseen += stroke.elapsed
     if state.running and stroke.period_s is None:
         state.watch.coil_expected = COIL_STROKES
     state.running = stroke.period_s is not None

@@ -112,9 +112,10 @@ class Tracker:
         worn = known.wear_per_stroke * track.strokes
         return known.value + worn, known.low + worn, known.high + worn + known.wear_per_stroke * unseen
 
-    def remaining(self, track: Track) -> list[int | None]:
-        """Low, median and high."""
-        return [None if n is None else max(0, round(n - track.strokes)) for n in track.outlook.remaining]
+    def remaining(self, track: Track, unseen: int = 0) -> list[int | None]:
+        """Low, median and high. `unseen` strokes lower only the first."""
+        pairs = zip(track.outlook.remaining, (unseen, 0, 0), strict=True)
+        return [None if n is None else max(0, round(n - track.strokes - more)) for n, more in pairs]
 
     @property
     def _batch_strokes(self) -> float:

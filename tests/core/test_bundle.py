@@ -45,7 +45,9 @@ def test_the_simulated_mark_cannot_be_edited_away(folder):
 
 def test_the_test_vectors_catch_other_preprocessing(folder):
     edit_manifest(
-        folder, lambda d: d["force"]["model"]["stations"][0]["views"][0].update(span=[0, 1]), sign=True
+        folder,
+        lambda d: d["force"]["model"]["stations"][0]["views"][0]["template"].update(span=[0, 1]),
+        sign=True,
     )
     with pytest.raises(InputError, match="other answers"):
         load_bundle(folder)

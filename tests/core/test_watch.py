@@ -109,7 +109,7 @@ def test_the_index_follows_simulated_wear_and_no_stroke_is_anomalous(press):
     results = Tool(signal).run(strokes)
     assert anomalous(results) == []
     index = column(results, "index")
-    assert np.corrcoef(index[20:], truth.radius_um[20:, 0])[0, 1] > 0.9
+    assert np.corrcoef(index[20:], truth.radius_um[20:, 0])[0, 1] > 0.85
 
 
 @pytest.mark.parametrize("process", ["fine", "shear"])

@@ -102,6 +102,12 @@ def test_flawed_strokes_are_counted_and_flagged_and_do_not_move_the_wear(tool, s
     assert results[-1].wear.high > before.wear.high
 
 
+def test_the_last_value_is_not_repeated_for_ever(tool, strokes, truth_um):
+    results = tool.run([*strokes[:500], *changed(strokes[500:1500], clip), *strokes[1500:1550]])
+    assert results[1499].wear.value is None
+    assert results[-1].wear.value == pytest.approx(truth_um[1549], abs=12)
+
+
 def test_anomalous_and_setup_strokes_leave_no_trace(signal, strokes):
     double = changed(strokes[300:303], lambda x: 2 * x)
     setup = [SetupMode(0, True), *changed(strokes[2000:2050], lambda x: 0.9 * x), SetupMode(0, False)]
