@@ -27,7 +27,7 @@ def counting_agent(kn_per_count, tally_path):
     from edge_agent.force.detect import Detector
     from edge_agent.types import Block
 
-    feed, tally = Detector.feed, [(0, 0)]
+    feed, tally = Detector.feed_placed, [(0, 0)]
 
     def counted(detector, event):
         if isinstance(event, Block):
@@ -35,7 +35,7 @@ def counting_agent(kn_per_count, tally_path):
             tally[0] = tally[0][0] + len(counts), zlib.crc32(counts, tally[0][1])
         return feed(detector, event)
 
-    Detector.feed = counted
+    Detector.feed_placed = counted
     atexit.register(lambda: Path(tally_path).write_text(json.dumps(tally[0])))
     del sys.argv[1:4]
     main()

@@ -5,6 +5,7 @@ import threading
 import time
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -102,7 +103,8 @@ class LiveSource(Source):
             events = [event for event, _ in self.measure(start)]
         finally:
             timer.cancel()
-        strokes = [event for event in events + self._detector.flush() if isinstance(event, Stroke)]
+        events += self._mark_the_cut(self._detector.flush_placed())
+        strokes = [event for event in events if isinstance(event, Stroke)]
         return Probe(self.health(), tuple(each for each in strokes if np.isfinite(each.samples).all()))
 
     def _prepare(self, start: Start) -> None:
@@ -112,7 +114,8 @@ class LiveSource(Source):
         self._reader = Reader(self.stream, self.settings, start.now)
         self._outages = Outages(self.signal.sample_rate_hz, start.now())
         self._sensors = Sensors(self.signal)
-        self._scans, self._turned_at = 0, time.monotonic()
+        self._scans = self._signal_start = 0
+        self._turned_at = time.monotonic()
         self._gaps: dict[str, int] = {}
 
     def _digest(self, item: Item) -> Iterator[Stroke | Gap]:
@@ -120,15 +123,27 @@ class LiveSource(Source):
             self._gaps = self._gaps | {gap.cause: self._gaps.get(gap.cause, 0) + 1}
             if (gap.duration_s or 0) > SHORT_GAP_S:
                 self._sensors.restart()
-            yield from self._detector.feed(gap)
+            before = self._detector.position
+            yield from self._mark_the_cut(self._detector.feed_placed(gap))
+            if self._detector.position == before:  # the gap was too long to bridge
+                self._signal_start = before
             yield gap
         if isinstance(item, Block):
             samples_kn = item.samples[:, : len(self._gains)] * self._gains
             cam = item.samples[:, -1] if self.signal.has_cam else None
-            strokes = self._detector.feed(Block(samples_kn, item.time_s, cam))
+            strokes = self._mark_the_cut(self._detector.feed_placed(Block(samples_kn, item.time_s, cam)))
             self._sensors.take(samples_kn, len(strokes))
             self._scans += len(samples_kn)
             yield from strokes
+
+    def _mark_the_cut(self, placed: list[tuple[int, Stroke]]) -> list[Stroke]:
+        """A stroke at the very start or end of the signal lacks the idle samples that give its zero."""
+        return [
+            stroke
+            if self._signal_start + stroke.samples.shape[1] < end <= self._detector.position
+            else replace(stroke, samples=np.pad(stroke.samples, ((0, 0), (0, 1)), constant_values=np.nan))
+            for end, stroke in placed
+        ]
 
     def _position(self) -> Position:
         if (now := time.monotonic()) >= self._learned_at + LESSON_S or not self._learned["pattern"]:

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pytest
@@ -90,6 +90,22 @@ def test_a_loss_is_a_gap_of_its_own_length_and_flags_the_stroke_that_it_cuts(tap
     assert flaws(across.samples, source.signal) == ("missing_samples",)
     assert all(map(tape.holds, run.whole_strokes()))
     assert source.health().gaps == {"garbled": 1}
+
+
+def test_a_stroke_that_loses_only_its_idle_margin_to_a_long_gap_is_flagged_too(tape):
+    def script(source):
+        yield from source.play(1.5)
+        faults.append(None)
+        run.wait(lambda: len(run.gaps) >= len(faults) - 2)
+        source.fail(2.0034, "unplugged")  # so that each gap begins and ends at another point of the cycle
+
+    source, faults = Scripted(tape, lambda s: chain(s.play(2), script(s)), *[script] * 29), []
+    run = Run(source, now=source.now)
+    with run:
+        run.wait(source.done.is_set)
+    lengths = [stroke.samples.shape[1] for stroke in run.whole_strokes()]
+    assert len(lengths) > 250
+    assert min(lengths) > 0.97 * np.median(lengths)
 
 
 def test_what_came_just_before_a_fault_is_dropped(tape):
