@@ -190,18 +190,21 @@ def long(work):
 
 
 def faults(work):
+    """As on a press: a continuous signal with a cam, in which the stop before a new coil can be seen."""
+    options = ("--lives", 15, "--fault-rate", 0.02, "--layout", "stream", "--cam", "--seed", 2)
     for process in ("fine", "shear"):
-        injected = caught = named = 0
-        for file, truth in simulated(work, process, "--lives", 6, "--fault-rate", 0.02, "--seed", 2):
-            _, kinds = replay(file)
-            for number in np.flatnonzero(truth["fault"][:, 0]):
-                kind = FAULTS[truth["fault"][number, 0]]
-                injected, caught = injected + 1, caught + bool(kinds[number])
-                named += SIMULATED_KINDS.get(kind, kind) in kinds[number]
+        injected = caught = named = good = false_alarms = 0
+        for file, truth in simulated(work, process, *options):
+            for found, code in zip(replay(file)[1], truth["fault"][:, 0], strict=True):
+                if code:
+                    injected, caught = injected + 1, caught + bool(found)
+                    named += SIMULATED_KINDS.get(FAULTS[code], FAULTS[code]) in found
+                else:
+                    good, false_alarms = good + 1, false_alarms + bool(found)
         print(
-            f"simulated {process}: {caught} of {injected} faults caught, {named} named "
-            "rightly, teach-in included"
+            f"simulated {process}: {caught} of {injected} faults caught (teach-in too), {named} named rightly"
         )
+        print(f"  false anomalies: {false_alarms} in {good:,} strokes", flush=True)
 
 
 if __name__ == "__main__":
