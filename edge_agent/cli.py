@@ -2,7 +2,7 @@
 
 import typer
 
-from edge_agent.commands import demo, replay, run, schemas, tools
+from edge_agent.commands import commission, demo, fleet, replay, run, schemas, tools
 from edge_agent.commands.guard import run_guarded
 
 app = typer.Typer(
@@ -12,8 +12,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they could print a password among the local variables
     rich_markup_mode=None,
 )
-for command in (run.run, replay.replay, demo.demo, *tools.COMMANDS, schemas.schemas):
+for command in (
+    *(commission.init, commission.check, run.run, replay.replay, demo.demo),
+    *(*tools.COMMANDS, fleet.backup, fleet.restore, schemas.schemas),
+):
     app.command()(command)
+app.add_typer(fleet.bundle, name="bundle")
 
 
 def main() -> None:

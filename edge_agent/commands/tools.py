@@ -19,13 +19,10 @@ Unit = Annotated[str | None, typer.Option(metavar="um|mm|pct", help="Of the wear
 
 
 def _send(config: Path, command: str, request_id: str | None, **fields: Any) -> "Reply":
-    from edge_agent.messages.values import random_id
     from edge_agent.service.config_file import find_state_dir
-    from edge_agent.service.control import ask
+    from edge_agent.service.control import send
 
-    request_id = request_id or random_id()
-    request = {"id": request_id, "command": command} | {k: v for k, v in fields.items() if v is not None}
-    reply = ask(find_state_dir(config), json.dumps(request).encode(), request_id)
+    reply = send(find_state_dir(config), command, request_id, **fields)
     if not reply.ok:
         raise InputError(reply.message)
     return reply
@@ -37,9 +34,14 @@ def _do(config: Path, command: str, request_id: str | None, **fields: Any) -> No
 
 
 def status(config: ConfigOption = DEFAULT_CONFIG) -> None:
-    """Print the running agent's state, health and alarms as JSON."""
+    """Print the running agent's wear, sensors, health and alarms as JSON."""
     overview = _send(config, "status", None).status
     print(overview.model_dump_json(indent=2) if overview else "")
+
+
+def reload(config: ConfigOption = DEFAULT_CONFIG) -> None:
+    """Load the config's bundles and limits, between two strokes."""
+    _do(config, "reload", None)
 
 
 def mount(
@@ -161,6 +163,6 @@ def import_tool(
 
 
 COMMANDS = (
-    *(status, mount, regrind, undo_regrind, set_context, inspect, teach, setup_mode, acknowledge),
+    *(status, reload, mount, regrind, undo_regrind, set_context, inspect, teach, setup_mode, acknowledge),
     *(resend, export_tool, import_tool),
 )

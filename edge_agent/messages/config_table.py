@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
+
+
+def _not_empty(text: object) -> object:
+    """As a Path, an empty text would be the config's own folder."""
+    if isinstance(text, str) and not text.strip():
+        raise ValueError("must not be empty")
+    return text
 
 
 def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
@@ -13,7 +20,8 @@ def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
     return folder / path
 
 
-ConfigPath = Annotated[Path, AfterValidator(_from_config_folder)]  # a relative one starts at the config file
+# A relative one starts at the config file.
+ConfigPath = Annotated[Path, BeforeValidator(_not_empty), AfterValidator(_from_config_folder)]
 
 
 class Table(BaseModel):

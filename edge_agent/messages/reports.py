@@ -83,11 +83,34 @@ class OutboxHealth(Message):
     problem: str | None
 
 
+class SensorHealth(Message):
+    """One channel's sensor, cable and amplifier."""
+
+    name: str
+    noise_kn: Number
+    """The standard deviation at rest."""
+    range_share: Number
+    """The largest magnitude of the last ten seconds, as a share of full scale."""
+    drift_kn_per_s: Number
+    """Null in the first half minute."""
+    findings: dict[str, str]
+    """A sentence for each of `saturated`, `dead` and `drift` that holds."""
+
+
 class SourceHealth(Message):
     kind: str
     simulated: bool
     gaps: int
     """Since the agent started."""
+    connected: bool | None
+    """Whether the device delivers samples at the right rate. Null for a source without a device."""
+    fault: str | None
+    """Why it does not."""
+    sample_rate_hz: float
+    """As configured, or the nearest that the device can do."""
+    measured_rate_hz: Number
+    sensors: tuple[SensorHealth, ...]
+    """Empty while the device delivers nothing."""
 
 
 class HealthMessage(Message):
@@ -98,7 +121,13 @@ class HealthMessage(Message):
     ok: bool
     problems: tuple[str, ...]
     """Each thing that is wrong, as a sentence."""
+    box: str
+    """The host name."""
+    run: str
+    """Random for each start of an agent."""
     uptime_s: int
+    cpu_s: float
+    """Processor time used since the start."""
     clock: Literal["ok", "unset", "stepped"]
     source: SourceHealth
     broker: BrokerHealth

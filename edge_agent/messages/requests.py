@@ -147,6 +147,13 @@ class Status(BaseRequest):
     command: Literal["status"]
 
 
+class Reload(Message):
+    """Load the config's bundles and limits anew. Only the CLI can ask for this, so it is no `Request`."""
+
+    id: Name
+    command: Literal["reload"]
+
+
 ToolRequest: TypeAlias = Regrind | UndoRegrind | SetContext | Inspect | Teach | SetupMode | Acknowledge
 Request: TypeAlias = Mount | ToolRequest | Resend | ExportTool | ImportTool | Status
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
@@ -182,6 +189,14 @@ def parse_request(payload: bytes) -> Request:
         return REQUEST.validate_json(payload)
     except ValidationError as error:
         raise InputError(f"The command is not valid: {name_faults(error)}.") from None
+
+
+def is_reload(payload: bytes) -> bool:
+    try:
+        Reload.model_validate_json(payload)
+    except ValidationError:
+        return False
+    return True
 
 
 def id_of(payload: bytes) -> str | None:

@@ -6,6 +6,7 @@ from collections import deque
 from contextlib import suppress
 
 from edge_agent.messages.reports import BrokerHealth
+from edge_agent.messages.values import random_id
 
 log = logging.getLogger(__name__)
 _MOST_REPLIES = 200
@@ -19,6 +20,8 @@ class Board:
         self.retained: dict[str, bytes] = {}  # the newest message of each retained topic
         self.replies: deque[bytes] = deque(maxlen=_MOST_REPLIES)
         self.connects = connects  # ever sent, which is Sparkplug's bdSeq
+        self.run = random_id()
+        self.namesake: tuple[str, float] | None = None  # its box, and when it was last heard
         self.connected = False
         self.subscribers: bool | None = None
         self._problems: dict[str, str] = {}

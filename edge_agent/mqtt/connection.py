@@ -44,7 +44,9 @@ class Will:
 
 
 class Connection:
-    def __init__(self, settings: MqttSettings, client_id: str, will: Will, wake: socket.socket) -> None:
+    def __init__(
+        self, settings: MqttSettings, client_id: str, will: Will | None, wake: socket.socket
+    ) -> None:
         """Opens the socket and asks to connect. `accepted` turns true in a later `wait`."""
         self.accepted = False
         self.heard_at = time.monotonic()
@@ -62,7 +64,8 @@ class Connection:
         )
         client.max_inflight_messages = 0  # `room` does this, with the broker's own limit
         client.connect_timeout = settings.timeout_s
-        client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
+        if will:
+            client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
         client.on_connect, client.on_disconnect = self._on_connect, self._on_disconnect
         client.on_publish = lambda _c, _u, mid, reason, _p: self._answer(mid, reason)
         client.on_subscribe = lambda _c, _u, mid, reasons, _p: self._answer(mid, reasons[0])

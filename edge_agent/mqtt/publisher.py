@@ -13,6 +13,7 @@ from edge_agent.mqtt.credentials import read_password, tls_context
 from edge_agent.mqtt.delivery import Delivery
 from edge_agent.mqtt.dialect import Dialect
 from edge_agent.mqtt.intake import Intake
+from edge_agent.mqtt.namesakes import Namesakes
 from edge_agent.mqtt.settings import MqttSettings
 from edge_agent.store.store import Store
 
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 GOODBYE_S = 2.0
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.25, 5.0
 _MOST_FUTILE_CONNECTIONS = 8  # in a row that only repeat what was acknowledged before
+_MOST_BRIEF_CONNECTIONS = 3  # in a row that the broker accepted and soon ended
+_THROWN_OFF = " This keeps happening, as it does when two boxes share a press name or mqtt.client_id."
 
 
 class Publisher:
@@ -37,7 +40,8 @@ class Publisher:
         self._press, self._settings, self._store, self._board = press, settings, store, board
         self._dialect, self._on_command = dialect, on_command
         self._stopping = threading.Event()
-        self._futile_connections = 0
+        self._futile_connections = self._brief_connections = 0
+        self._namesakes = Namesakes(press, board)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -51,8 +55,11 @@ class Publisher:
                 self._serve_connection()
                 return
             except BrokerError as error:
+                was_brief = self._board.connected and time.monotonic() - began < 2 * _LONGEST_PAUSE_S
+                self._brief_connections = self._brief_connections + 1 if was_brief else 0
+                hint = _THROWN_OFF if self._brief_connections >= _MOST_BRIEF_CONNECTIONS else ""
                 self._board.connected, self._board.subscribers = False, None
-                self._board.report(str(error))
+                self._board.report(f"{error}{hint}")
             if time.monotonic() - began > _LONGEST_PAUSE_S:
                 pause_s = _FIRST_PAUSE_S
             if self._stopping.wait(pause_s):
@@ -73,6 +80,8 @@ class Publisher:
             self._board.connected = True
             self._board.report(None)
             dialect.begin(connection)
+            if not settings.sparkplug:
+                self._namesakes.listen(connection)
             if settings.commands:
                 Intake(connection, full_topic(self._press, COMMAND), self._board, self._on_command)
             self._deliver(

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 from threadpoolctl import threadpool_limits
 
 from edge_agent.errors import InputError
+from edge_agent.messages.requests import is_reload
 from edge_agent.messages.topics import STATUS
 from edge_agent.mqtt.board import Board
 from edge_agent.mqtt.dialect import Dialect, JsonTopics, status_payload
@@ -19,6 +20,7 @@ from edge_agent.service.clock import Clock
 from edge_agent.service.config import Config
 from edge_agent.service.control import serve_commands
 from edge_agent.service.inbox import Inbox, Order, SourceEnded, Stop
+from edge_agent.service.reloader import Reloader
 from edge_agent.service.worker import CONNECTS, Worker
 from edge_agent.sources.base import Start, source_class
 from edge_agent.store.store import Store
@@ -29,15 +31,23 @@ _SWITCH_INTERVAL_S = 0.0005  # Python's 5 ms would let one busy thread delay eve
 
 
 class Agent:
-    def __init__(self, config: Config, clock: Clock | None = None) -> None:
+    def __init__(
+        self, config: Config, clock: Clock | None = None, reread: Callable[[], Config] | None = None
+    ) -> None:
+        """`reread` gives the config as it is at a reload."""
         self._config, self._clock = config, clock or Clock()
         self._source = source_class(config.source.kind)(config.source)
         self._inbox = Inbox()
+        self._reloader = Reloader(config, reread or (lambda: config), self._source.signal, self._inbox)
         self._stopping = threading.Event()
 
     def stop(self) -> None:
         """From any thread or a signal handler."""
         self._inbox.signal(Stop())
+
+    def reload(self) -> None:
+        """From any thread or a signal handler."""
+        self._reloader.request(Order(b"", "signal", False, lambda _reply: None))
 
     def run(self) -> None:
         config, clock = self._config, self._clock
@@ -49,7 +59,10 @@ class Agent:
             board.retain(STATUS, status_payload(config.press, online=True))
             publisher = config.mqtt and self._publisher(config.mqtt, store, board)
             last = read_bookmark(store, config)
-            worker = Worker(config, self._source.signal, store, board, clock, last)
+            setups = self._reloader.load(config)
+            for note in setups.notes:
+                log.info("%s", note)
+            worker = Worker(config, self._source, setups, store, board, clock, last)
             if publisher:
                 running.callback(self._spawn("publisher", publisher.run).join, GOODBYE_S + 0.5)
                 running.callback(publisher.stop)
@@ -60,6 +73,7 @@ class Agent:
             running.callback(self._stopping.set)
             downtime = last.downtime(clock) if last else None
             start = Start(last.position if last else None, downtime, clock.now, self._stopping)
+            self._spawn("reloader", lambda: self._reloader.run(setups, self._stopping))
             self._spawn("source", lambda: self._measure(start))
             if error := worker.run(self._inbox):
                 raise error
@@ -77,7 +91,8 @@ class Agent:
         return Publisher(press, settings, store, board, dialect, on_command)
 
     def _order_from_cli(self, payload: bytes, answer: Callable[[bytes], None]) -> None:
-        self._inbox.order(Order(payload, "cli", False, answer))
+        submit = self._reloader.request if is_reload(payload) else self._inbox.order
+        submit(Order(payload, "cli", False, answer))
 
     def _measure(self, start: Start) -> None:
         try:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-_EARLIEST_S = 1_767_225_600  # 2026-01-01: this software is younger, so an earlier clock was never set
+EARLIEST_S = 1_767_225_600  # 2026-01-01: this software is younger, so an earlier clock was never set
 STEP_S = 1.0
 _SHOWN_AS_STEPPED_S = 600
 
@@ -39,7 +39,7 @@ class Clock:
 
     @property
     def condition(self) -> Literal["ok", "unset", "stepped"]:
-        if self.wall() < _EARLIEST_S:
+        if self.wall() < EARLIEST_S:
             return "unset"
         recent = self._stepped_at is not None and self.now() - self._stepped_at < _SHOWN_AS_STEPPED_S
         return "stepped" if recent else "ok"

@@ -29,6 +29,6 @@ def read_document(path: Path) -> dict[str, Any]:
 def find_state_dir(path: Path) -> Path:
     """The rest of the file is not checked, so the running agent can be reached while it is being edited."""
     state_dir = (DEFAULTS | read_document(path))["state_dir"]
-    if not isinstance(state_dir, str) or "\0" in state_dir:
-        raise InputError(f"{path}: state_dir: must be a path.")
+    if not isinstance(state_dir, str) or "\0" in state_dir or not state_dir.strip():
+        raise InputError(f"{path}: state_dir: must be a path, and not empty.")
     return path.absolute().parent / state_dir

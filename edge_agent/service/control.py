@@ -1,5 +1,6 @@
 """The CLI's way to the running agent: a Unix socket in the state folder, for the agent's own user."""
 
+import json
 import os
 import socket
 import socketserver
@@ -8,9 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from edge_agent.errors import InputError
 from edge_agent.messages.requests import MAX_REQUEST_BYTES, Reply
+from edge_agent.messages.values import random_id
 
 _SOCKET = "control.sock"
 _LONGEST_ADDRESS_BYTES = 100
@@ -57,6 +60,12 @@ def serve_commands(folder: Path, submit: Submit) -> Iterator[None]:
         finally:
             path.unlink(missing_ok=True)
             server.shutdown()
+
+
+def send(folder: Path, command: str, request_id: str | None = None, **fields: Any) -> Reply:
+    request_id = request_id or random_id()
+    request = {"id": request_id, "command": command} | {k: v for k, v in fields.items() if v is not None}
+    return ask(folder, json.dumps(request).encode(), request_id)
 
 
 def ask(folder: Path, payload: bytes, request_id: str) -> Reply:

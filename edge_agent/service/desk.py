@@ -10,11 +10,13 @@ from edge_agent.messages.requests import Reply, Request
 from edge_agent.results import Notice, Result
 from edge_agent.service.clock import Clock
 from edge_agent.service.health import LATCHED_ALARMS, Health
+from edge_agent.service.inbox import Reloaded
 from edge_agent.service.outlet import Outlet
 from edge_agent.service.press import Press
 from edge_agent.store.database import DiskError
 from edge_agent.store.store import Store
 
+RELOAD_REFUSED = "reload_refused"
 _APPLIED = "request/"
 _REMEMBERED_IDS = 100_000
 _APPLIED_BETWEEN_SWEEPS = 1000
@@ -54,6 +56,20 @@ class Desk:
             level=logging.INFO if reply.ok else logging.WARNING,
         )
         return reply
+
+    def finish_reload(self, reloaded: Reloaded) -> Reply:
+        request_id = requests.id_of(reloaded.order.payload)
+        # An alarm, since a signal has no answer, and the next start would meet the same fault.
+        self._outlet.set_own_alarm(RELOAD_REFUSED, None if reloaded.setups else reloaded.note)
+        if reloaded.setups is None:
+            return Reply(id=request_id, ok=False, message=reloaded.note)
+        before = self._outlet.state().model
+        self._press.adopt(reloaded.setups)
+        state = self._outlet.state()
+        bundle = f"bundle {state.model}" if state.model else "no bundle"
+        message = f"Reloaded. Tool {state.tool} runs with {bundle}. {reloaded.note}".rstrip()
+        self._outlet.event("reloaded", message, {"model": state.model, "before": before})
+        return Reply(id=request_id, ok=True, message=message)
 
     def _earlier_reply(self, request_id: str, digest: str) -> Reply | None:
         if (stored := self._store.get(_APPLIED + request_id)) is None:

@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import TypeAlias
 
 from edge_agent.messages.requests import Reply, id_of
+from edge_agent.service.setups import Setups
 from edge_agent.sources.base import Measured
 
 _MOST_STROKES = 8
@@ -23,6 +24,13 @@ class Order:
 
 
 @dataclass(frozen=True, slots=True)
+class Reloaded:
+    order: Order
+    setups: Setups | None  # None where the reload was refused
+    note: str
+
+
+@dataclass(frozen=True, slots=True)
 class SourceEnded:
     error: Exception | None = None  # a fault of the input, after which the outbox is still delivered
 
@@ -32,7 +40,7 @@ class Stop:
     error: BaseException | None = None  # that ended a thread
 
 
-Item: TypeAlias = Measured | Order | SourceEnded | Stop
+Item: TypeAlias = Measured | Order | Reloaded | SourceEnded | Stop
 
 
 class Inbox:
@@ -59,7 +67,7 @@ class Inbox:
             )
             order.answer(busy.encode())
 
-    def signal(self, item: SourceEnded | Stop) -> None:
+    def signal(self, item: Reloaded | SourceEnded | Stop) -> None:
         """Safe in a signal handler."""
         self._queue.put(item)
 

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import assert_never
 
-from edge_agent.bundle import load_bundle
 from edge_agent.errors import InputError
 from edge_agent.messages import requests
 from edge_agent.messages.values import random_id
 from edge_agent.pipeline import Setup, ToolState, commands, new_tool, step
 from edge_agent.results import Context, Notice, Result
 from edge_agent.service.clock import Clock
-from edge_agent.service.config import Config, ToolConfig
+from edge_agent.service.config import Config
+from edge_agent.service.setups import Setups
 from edge_agent.store.store import Store
 from edge_agent.store.tools import Shelf, copy_state, export_state, import_state
-from edge_agent.types import Gap, Signal, Stroke
+from edge_agent.types import Gap, Stroke
 
 _MOUNTED = "mounted"
 
@@ -27,23 +27,26 @@ class Mounted:
 class Press:
     """A command that raises InputError has changed nothing."""
 
-    def __init__(self, config: Config, signal: Signal, store: Store, clock: Clock) -> None:
-        self._config, self._signal, self._store, self._clock = config, signal, store, clock
+    def __init__(self, config: Config, setups: Setups, store: Store, clock: Clock) -> None:
+        self._config, self._setups, self._store, self._clock = config, setups, store, clock
         self._shelf = Shelf(store)
         stored = store.get(_MOUNTED)
         name = stored.decode() if stored else config.tool
-        for other in config.tools.keys() - {name}:
-            self._setup(other)  # a fault in the config should show now, not at a die change
         state = self._shelf.load(name)
         # After a loss of state, the config's word that the tool was new is out of date.
         new = config.new_tool and not stored and not store.database.damage
-        self.mounted = Mounted(self._setup(name), state or new_tool(name, random_id(), new=new))
+        self.mounted = Mounted(self._setups.of(name), state or new_tool(name, random_id(), new=new))
         self._changed = state is None
         store.put(_MOUNTED, name.encode())
 
     def take(self, event: Stroke | Gap | commands.Command) -> list[Result]:
         self._changed = True
         return step(self.mounted.setup, self.mounted.state, event)
+
+    def adopt(self, setups: Setups) -> None:
+        """The tool's state follows at its next use, and its wear carries on."""
+        state = self.mounted.state
+        self._setups, self.mounted, self._changed = setups, Mounted(setups.of(state.name), state), True
 
     def stage(self) -> None:
         if self._changed:
@@ -62,7 +65,7 @@ class Press:
     def mount(self, request: requests.Mount) -> list[Result]:
         self.stage()
         name, now, before = request.tool, self._clock.now(), self.mounted.state
-        setup, state = self._setup(name), None if request.condition == "unknown" else self._known(name)
+        setup, state = self._setups.of(name), None if request.condition == "unknown" else self._known(name)
         events: list[commands.Command] = []
         if state is None:
             state = new_tool(name, random_id(), new=request.condition == "new")
@@ -98,7 +101,7 @@ class Press:
             used_since = self._shelf.last_used_s(own.name) > request.export.time.timestamp()
             if own.stroke > state.stroke if own.life == state.life else used_since:
                 raise InputError(f"This press has a newer state of {own.name}. To overwrite it, set replace.")
-        setup = self._setup(state.name)
+        setup = self._setups.of(state.name)
         if state.name == self.mounted.state.name:
             state.setup_mode, state.context = self.mounted.state.setup_mode, self.mounted.state.context
             self.mounted = Mounted(setup, state)
@@ -110,18 +113,6 @@ class Press:
 
     def _known(self, name: str) -> ToolState | None:
         return copy_state(self.mounted.state) if name == self.mounted.state.name else self._shelf.load(name)
-
-    def _setup(self, name: str) -> Setup:
-        settings = self._config.tools.get(name, ToolConfig())
-        path = settings.model or self._config.model
-        try:
-            model = load_bundle(path) if path else None
-        except (InputError, OSError) as error:
-            raise InputError(f"{f'tools.{name}.' if settings.model else ''}model: {error}") from error
-        try:
-            return Setup(self._signal, settings, model)
-        except InputError as error:
-            raise InputError(f"tools.{name}.{error}") from error
 
 
 def _command(request: requests.ToolRequest, now: float) -> commands.Command:

@@ -11,14 +11,16 @@ from edge_agent.mqtt.board import Board
 from edge_agent.service.bookmark import Bookmark, stage_bookmark
 from edge_agent.service.clock import STEP_S, Clock
 from edge_agent.service.config import Config
-from edge_agent.service.desk import Desk
+from edge_agent.service.desk import RELOAD_REFUSED, Desk
 from edge_agent.service.health import Health
-from edge_agent.service.inbox import Inbox, Order, SourceEnded, Stop
+from edge_agent.service.inbox import Inbox, Order, Reloaded, SourceEnded, Stop
 from edge_agent.service.outlet import Outlet
 from edge_agent.service.press import Press
-from edge_agent.sources.base import Measured
+from edge_agent.service.setups import Setups
+from edge_agent.service.supervisor import Supervisor
+from edge_agent.sources.base import Measured, Source
 from edge_agent.store.store import Store
-from edge_agent.types import Gap, Signal
+from edge_agent.types import Gap
 
 log = logging.getLogger(__name__)
 CONNECTS = "connects"
@@ -30,13 +32,21 @@ _MOST_UNANSWERED = 1000
 
 class Worker:
     def __init__(
-        self, config: Config, signal: Signal, store: Store, board: Board, clock: Clock, last: Bookmark | None
+        self,
+        config: Config,
+        source: Source,
+        setups: Setups,
+        store: Store,
+        board: Board,
+        clock: Clock,
+        last: Bookmark | None,
     ) -> None:
         self._config, self._store, self._board, self._clock = config, store, board, clock
-        self._press = Press(config, signal, store, clock)
+        self._press = Press(config, setups, store, clock)
         self._outlet = Outlet(config.press, self._press, store, clock)
-        self._health = Health(config, self._press, self._outlet, store, board, clock)
+        self._health = Health(config, source, self._press, self._outlet, store, board, clock)
         self._desk = Desk(self._press, self._outlet, self._health, store, clock)
+        self._supervisor = Supervisor(source.stalled_s)
         self._position = last.position if last else None
         self._unanswered: deque[tuple[Order, Reply]] = deque(maxlen=_MOST_UNANSWERED)
         self._state_is_stale = True
@@ -44,19 +54,22 @@ class Worker:
         self._shown_alarms: object = None
         self._shown_health: object = None
         self._connects = board.connects
+        self._outlet.set_own_alarm(RELOAD_REFUSED, None)
         self._announce(last)
         self._finish_round(active=True)
 
     def run(self, inbox: Inbox) -> Exception | None:
         """Until it is stopped, or the source has ended and all is delivered. Returns the source's error."""
         ended: SourceEnded | None = None
+        self._supervisor.ready()
         while not (ended and self._is_delivered()):
             item, active = inbox.take(0.1), False
             batch_ends = time.monotonic() + _BATCH_S
-            while isinstance(item, tuple | Order):
+            while isinstance(item, tuple | Order | Reloaded):
                 self._take(item)
                 item, active = inbox.take(0) if time.monotonic() < batch_ends else None, True
             self._finish_round(active=active)
+            self._supervisor.pipeline_moved()
             if isinstance(item, Stop):
                 if item.error:
                     raise item.error
@@ -64,16 +77,20 @@ class Worker:
             if item:
                 ended = item
                 log.info("The source has ended.%s", " Delivering the outbox." if self._config.mqtt else "")
+        self._supervisor.stopping()
         self._health.look_around(last_time=True)
         self._upkeep_at = self._report_at = 0.0
         self._finish_round(active=True)
         return ended.error if ended else None
 
-    def _take(self, item: Measured | Order) -> None:
+    def _take(self, item: Measured | Order | Reloaded) -> None:
         self._health.look_at_clock()
         self._state_is_stale = True
         if isinstance(item, Order):
             self._unanswered.append((item, self._desk.handle(item.payload, item.via, retained=item.retained)))
+            return
+        if isinstance(item, Reloaded):
+            self._unanswered.append((item.order, self._desk.finish_reload(item)))
             return
         event, self._position = item
         if isinstance(event, Gap):
@@ -134,10 +151,11 @@ class Worker:
             self._state_is_stale = False
             self._board.retain(topics.STATE, self._outlet.state().encode())
         health = self._health.message()
-        gist = (health.problems, health.clock, health.broker, health.outbox.dropped)
+        gist = (health.problems, health.clock, health.broker, health.outbox.dropped, health.source.connected)
         if report_is_due or gist != self._shown_health:
             self._shown_health = gist
             self._board.retain(topics.HEALTH, health.encode())
+            self._supervisor.show(" ".join(health.problems) or "No problems.")
         self._board.ring()
 
     def _announce(self, last: Bookmark | None) -> None:
@@ -146,7 +164,7 @@ class Worker:
         if mismatch := self._press.mounted.setup.mismatch:
             log.warning("%s Strokes get no wear value.", mismatch)
         if skipped := self._store.skipped:
-            message = f"After a power cut or damage, seq goes on at {skipped.stop}, so none is used twice."
+            message = f"After a power cut, damage or restore, seq goes on at {skipped.stop}, so none repeats."
             detail = {"first": skipped[0], "last": skipped[-1]}
             self._outlet.event("seq_skipped", message, detail, level=logging.WARNING)
         if last and abs(step_s := last.clock_step_s(self._clock)) > STEP_S:

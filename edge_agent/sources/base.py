@@ -5,11 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import entry_points
-from typing import Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from edge_agent.errors import InputError
 from edge_agent.messages.config_table import Table
 from edge_agent.types import Gap, Signal, Stroke
+
+if TYPE_CHECKING:
+    from edge_agent.acquisition.report import DeviceHealth
 
 Position: TypeAlias = dict[str, Any]  # JSON values, committed with each stroke
 Measured: TypeAlias = tuple[Stroke | Gap, Position | None]
@@ -31,6 +34,7 @@ class Start:
 
 class Source(ABC):
     Settings: ClassVar[type[SourceSettings]]
+    EXAMPLE: ClassVar[str | None] = None  # a commented [source] table, for `init`
     signal: Signal
 
     @abstractmethod
@@ -40,6 +44,14 @@ class Source(ABC):
     @abstractmethod
     def measure(self, start: Start) -> Iterator[Measured]:
         """Runs in a thread of its own, which waits at each `yield` until the pipeline has room."""
+
+    def health(self) -> "DeviceHealth | None":
+        """From any thread. None for a source without a device."""
+        return None
+
+    def stalled_s(self) -> float:
+        """How long it has stood still for a defect of its own. The watchdog restarts the agent for that."""
+        return 0.0
 
 
 def source_class(kind: object) -> type[Source]:

@@ -31,6 +31,14 @@ class FileSettings(SourceSettings):
 
 class FileSource(Source):
     Settings = FileSettings
+    EXAMPLE = """\
+[source]
+kind = "file"  # a recording, which is measured once
+path = "recording.csv"  # a file, or a folder of files
+# sample_rate_hz = 10000  # needed if the file does not say
+# layout = "rows"  # if each row is one stroke
+# speed = 1.0  # times real time; left out, as fast as the box can
+"""
 
     def __init__(self, settings: FileSettings) -> None:
         self._speed = settings.speed

@@ -18,6 +18,12 @@ class SimulatorSettings(SourceSettings, PressSettings):
 
 class SimulatorSource(Source):
     Settings = SimulatorSettings
+    EXAMPLE = """\
+[source]
+kind = "simulator"  # one tool life of a simulated press
+process = "fine"  # or "shear"
+# speed = 1.0  # times real time
+"""
 
     def __init__(self, settings: SimulatorSettings) -> None:
         self._speed = settings.speed

@@ -51,11 +51,16 @@ def connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=0.2, isolation_level=None, check_same_thread=False)
 
 
-def prepare(db: sqlite3.Connection, path: Path) -> None:
-    """Check the file, and create its tables if it is new."""
-    version = db.execute("PRAGMA user_version").fetchone()[0]
+def check_version(db: sqlite3.Connection, path: Path, schema: str = "main") -> int:
+    version: int = db.execute(f"PRAGMA {schema}.user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise InputError(f"{path} has format version {version}, which needs a newer presswear.")
+    return version
+
+
+def prepare(db: sqlite3.Connection, path: Path) -> None:
+    """Check the file, and create its tables if it is new."""
+    version = check_version(db, path)
     if version == 0:
         db.executescript(f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL")
     db.executescript(

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from edge_agent.messages.topics import QUEUED
 
+KEY = "progress"
 _MILESTONES = 24  # a message is kept at most this share of the set time longer
 
 
@@ -20,8 +21,20 @@ class Progress(BaseModel):
     cursors: dict[str, Cursor] = Field(default_factory=lambda: {t: Cursor(topic=t) for t in QUEUED})
     resends: list[Cursor] = []
     dropped: int = 0
+    jumps: list[tuple[str, int, int]] = []  # a topic, and the first and last seq that it left out
     running_s: float = 0.0  # age is counted in running time, which no clock step can change
     milestones: list[tuple[int, dict[str, int]]] = []  # what was settled at a running time
+
+    def note_jumps(self, stored: dict[str, int], newest: dict[str, int]) -> None:
+        open_jumps = [(t, first, last) for t, first, last in self.jumps if self.cursors[t].acked < last]
+        earlier = [(t, first, last) for t, first, last in open_jumps if first <= stored[t]]
+        self.jumps = earlier + [(t, stored[t] + 1, newest[t]) for t in stored if newest[t] > stored[t]]
+
+    def unacknowledged(self, topic: str, oldest: int, newest: int) -> int:
+        """Of the stored messages, which run from `oldest` to `newest`."""
+        after = max(self.cursors[topic].acked, oldest - 1)
+        jumps = [(max(first - 1, after), min(last, newest)) for t, first, last in self.jumps if t == topic]
+        return max(0, newest - after) - sum(max(0, last - before) for before, last in jumps)
 
     def expired(self, keep_s: float) -> dict[str, int]:
         """By topic, the newest message that has been settled for `keep_s` and is not being sent again."""

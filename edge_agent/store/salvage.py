@@ -3,20 +3,19 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from edge_agent.store.database import DamagedError, DiskError, sorted_errors, transaction
+from edge_agent.store.files import numbered_folder
 from edge_agent.store.packing import unpack
 
 _ROWS_A_COMMIT = 1000
 
 
-def set_aside(path: Path) -> Path:
+def set_aside(path: Path, name: str = "corrupt") -> Path:
     """Call this before closing the file, since SQLite would delete its log. Returns the new path."""
-    folder = next(f for n in count(1) if not (f := path.with_name(f"corrupt-{n}")).exists())
-    folder.mkdir()
+    folder = numbered_folder(path.parent, name)
     for suffix in ("", "-wal", "-shm"):
         with suppress(FileNotFoundError):
             path.with_name(path.name + suffix).rename(folder / (path.name + suffix))

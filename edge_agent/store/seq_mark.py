@@ -12,6 +12,7 @@ from pathlib import Path
 from edge_agent.errors import InputError
 
 FORMAT_VERSION = 1
+FILE_NAME = "seq"
 RESERVE = 100
 _SECTOR_BYTES = 512  # written whole or not at all, and in place, so a full disk is no obstacle
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
@@ -24,7 +25,8 @@ def boot_id() -> str:
 
 
 class SeqMark:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, folder: Path) -> None:
+        path = folder / FILE_NAME
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         self._flushed: dict[str, int] = {}
         self.found: dict[str, int] = {}  # the newest numbers of the run before

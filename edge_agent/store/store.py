@@ -7,21 +7,19 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from edge_agent.errors import InputError
 from edge_agent.messages.reports import OutboxHealth
 from edge_agent.messages.topics import QUEUED, STROKE
 from edge_agent.store import salvage
 from edge_agent.store.database import DiskError, NoRoomError, flush, sorted_errors, transaction
+from edge_agent.store.files import make_folder, sole_use
 from edge_agent.store.guarded import GuardedDatabase
 from edge_agent.store.packing import pack, unpack
-from edge_agent.store.progress import Cursor, Progress
+from edge_agent.store.progress import KEY, Cursor, Progress
 from edge_agent.store.seq_mark import RESERVE, SeqMark
 from edge_agent.store.settings import OutboxSettings
 from edge_agent.store.space import Space, ends, make_room, used_bytes
 
-_PROGRESS = "progress"
 _MOST_UNSAVED = 50_000  # messages of a topic that wait in memory while the disk takes nothing
 _MOST_RESENDS = 100
 _RETRY_S = 1.0
@@ -40,13 +38,10 @@ class Store:
         self._saved_progress = ""
         self._upkeep_at = time.monotonic()
         self.progress = Progress()
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(folder)
         with ExitStack() as opened:
-            try:
-                opened.enter_context(FileLock(folder / "agent.lock", timeout=0, thread_local=False))
-            except Timeout:
-                raise InputError(f"Another agent is running on the state in {folder}.") from None
-            self._mark = SeqMark(folder / "seq")
+            opened.enter_context(sole_use(folder, f"Another agent is running on the state in {folder}."))
+            self._mark = SeqMark(folder)
             opened.callback(self._mark.close)
             self._space = Space(folder, settings.max_mb * 10**6)
             self.database = GuardedDatabase(folder, self._space, self._refill)
@@ -58,7 +53,7 @@ class Store:
             self._opened = opened.pop_all()
 
     def _resume(self) -> None:
-        saved = self.get(_PROGRESS)
+        saved = self.get(KEY)
         self.progress = Progress.model_validate_json(saved) if saved else Progress()
         mark, stored = self._mark, {}
         for topic, cursor in self.progress.cursors.items():
@@ -68,6 +63,7 @@ class Store:
         reserve = RESERVE if (saved or mark.found) and not mark.exact else 0
         self.newest = {topic: max(seq, mark.found.get(topic, 0)) + reserve for topic, seq in stored.items()}
         self.skipped = range(stored[STROKE] + 1, self.newest[STROKE] + 1)
+        self.progress.note_jumps(stored, self.newest)
         self._mark.note(self.newest)
         self.committed = dict(self.newest)
         self._stage_progress()
@@ -194,7 +190,7 @@ class Store:
         summary = self.progress.model_dump_json(exclude={"running_s"}) + str(self.progress.running_s // 60)
         if summary != self._saved_progress:
             self._saved_progress = summary
-            self.put(_PROGRESS, self.progress.model_dump_json().encode())
+            self.put(KEY, self.progress.model_dump_json().encode())
 
     def health(self) -> OutboxHealth:
         spans, size_bytes = dict.fromkeys(QUEUED, (0, 0)), 0
@@ -202,10 +198,7 @@ class Store:
             spans, size_bytes = self.database.run(
                 lambda db: ({t: ends(db, t) for t in QUEUED}, used_bytes(db))
             )
-        waiting = sum(
-            max(0, spans[c.topic][1] - max(c.acked, spans[c.topic][0] - 1)) + len(self._messages[c.topic])
-            for c in self.progress.cursors.values()
-        )
+        waiting = sum(self.progress.unacknowledged(t, *spans[t]) + len(self._messages[t]) for t in QUEUED)
         return OutboxHealth(
             waiting=waiting,
             dropped=self.progress.dropped,

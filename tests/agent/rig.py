@@ -77,7 +77,7 @@ class Rig:
         self.config = write_config(folder, {"kind": "hand", "stations": stations}, mqtt, **keys)
 
     def __enter__(self):
-        self._agent = Agent(load_config(self.config), self._clock)
+        self._agent = Agent(load_config(self.config), self._clock, lambda: load_config(self.config))
         self.hand = HandSource.handed.put
         self._pool = ThreadPoolExecutor(1)
         self.running = self._pool.submit(self._agent.run)

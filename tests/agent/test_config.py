@@ -15,6 +15,8 @@ REMOTE = {"url": "mqtt://broker.invalid", "username": "p7", "password_file": "se
     [
         ({"presss": "p7"}, "presss: unknown key"),
         *(({"press": name}, "press: must be") for name in ("a/b", "+", "#", "..", "", "p7\n", "$SYS")),
+        *(({key: ""}, f"{key}: must not be empty") for key in ("state_dir", "model")),
+        ({"state_dir": 7}, "state_dir"),
         ({"new_tool": "yes"}, "new_tool"),
         ({"source": {"kind": "telepathy"}}, "source.kind: must be one of .*file"),
         ({"source": {"kind": "file"}}, "source.path: required"),

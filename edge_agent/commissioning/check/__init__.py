@@ -1,0 +1,1 @@
+"""`edge-agent check`: one line for each thing that must work. It changes nothing."""
