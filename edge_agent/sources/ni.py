@@ -79,7 +79,7 @@ channels = [
                     yield volts.T
         except errors.DaqError as error:
             cause = CAUSES.get(error.error_code, "device_error")
-            raise DeviceFault(cause, f"NI-DAQmx: {' '.join(str(error).split())[:400]}.") from error
+            raise DeviceFault(cause, f"NI-DAQmx: {' '.join(str(error).split())[:400]}") from error
         except errors.RpcError as error:
             raise DeviceFault(
                 "unplugged", f"NI's server at {self.settings.server} does not answer."

@@ -138,11 +138,15 @@ def unplug_and_plug(folder, kind, tape, bundle, times, **options):
     wears = {turn: stroke["wear"]["value"] for turn, stroke in turns.items() if stroke["wear"]["value"]}
 
     def jump_um(start_s, end_s):
-        """How far the next ten estimates fall, or rise beyond what the tool truly wore meanwhile."""
+        """How far the next ten estimates fall, or rise beyond the true wear and its rise.
+
+        The agent starts some strokes into the life, more on a busy machine, and may catch up with that.
+        """
         last = [turn for turn in wears if unix_s(turns[turn]) < start_s][-1]
         after = [turn for turn in wears if unix_s(turns[turn]) > end_s][:10]
         rises = [(wears[turn] - wears[last], float(radii[turn] - radii[last])) for turn in after]
-        return max(max(0, -shown, shown - true) for shown, true in rises)
+        behind = max(0.0, float(radii[last]) - wears[last])
+        return max(max(0, -shown, shown - true - behind) for shown, true in rises)
 
     def is_reported(start_s, end_s):
         within = [(a, b) for a, b, cause in unobserved if cause == "unplugged" and a < end_s and b > start_s]
