@@ -47,7 +47,9 @@ def wear_alarms(
 
 def _cause(name: str, station: Station, wear: Wear, *, was_raised: bool) -> str | None:
     word, level = ("limit", station.limit) if name == "wear_limit" else ("warning level", station.warning)
-    if level and wear.value is not None and wear.value >= level * (1 - _WEAR_HYSTERESIS * was_raised):
+    # Once raised, it stands until the wear is clearly below the level, and beyond doubt.
+    held = (wear.value or 0) / (1 - _WEAR_HYSTERESIS), wear.high or 0
+    if level and (max(held) if was_raised else wear.value or 0) >= level:
         return f"Station {wear.station} has reached its {word} of {level:.4g} {wear.unit}."
     index_level = station.index_warning if name == "wear_warning" else None
     if (

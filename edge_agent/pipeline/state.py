@@ -37,6 +37,7 @@ class StationState:
     reading: float | None = None  # the estimator's latest
     unseen: int = 0  # strokes that wore the tool since the last usable one
     misfits: int = 0  # rises with each stroke that does not fit the tool, and falls with each that does
+    misfit: str = ""  # how the latest of them did not
     wrong_tool: bool = False
 
 

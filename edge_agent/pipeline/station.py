@@ -78,8 +78,13 @@ def take_stroke(station: Station, state: StationState, stroke: Cleaned, rate_hz:
     strokes = state.unseen + elapsed
     calibration, tracker, track = station.model.calibration, station.tracker, state.track
     outputs = station.network(inputs)[0].tolist() if fits else []
-    if fits and calibration and tracker and track and not _relative(station):
-        fits = tracker.fits(track, calibration.evidence(outputs[0]), strokes)
+    if not fits:
+        state.misfit = "has a shape unlike the strokes that the bundle was trained on"
+    elif calibration and tracker and track and not _relative(station):
+        evidence = calibration.evidence(outputs[0])
+        if not (fits := tracker.fits(track, evidence, strokes)):
+            expected, unit = track.outlook.value, tracker.growth.unit
+            state.misfit = f"reads as {evidence:.3g} {unit} of wear, where {expected:.3g} {unit} is expected"
     state.misfits = max(0, state.misfits - 1) if fits else min(LASTING_STROKES, state.misfits + 1)
     state.wrong_tool = state.misfits > 0 if state.wrong_tool else state.misfits == LASTING_STROKES
     if not fits or state.wrong_tool:

@@ -14,7 +14,6 @@ from edge_agent.watch.monitor import COIL_STROKES, Verdict, judge
 from edge_agent.wear import index
 
 MIN_SAMPLES = 8
-_WRONG_TOOL = "The signal does not fit this tool or its bundle. If the tool was swapped or reground, say so."
 _FRICTION = "The withdrawal force is well above its usual level. Check the oiler, and the punch for pick-up."
 
 
@@ -94,7 +93,11 @@ def urgency(wear: Wear) -> tuple[float, float]:
 
 def wrong_tool_alarm(setup: Setup, state: ToolState, time_s: float) -> list[Alarm]:
     wrong = tuple(station.name for station in setup.stations if _wrong_tool(state, station.name))
-    return set_alarm(state, "wrong_tool", _WRONG_TOOL if wrong else None, time_s, wrong)
+    message = None
+    if wrong:
+        cause = "is unlike the taught strokes" if state.foreign else state.stations[wrong[0]].misfit
+        message = f"The signal of station {wrong[0]} {cause}. If the tool was swapped or reground, say so."
+    return set_alarm(state, "wrong_tool", message, time_s, wrong)
 
 
 def _wrong_tool(state: ToolState, station: str) -> bool:

@@ -178,6 +178,7 @@ def test_another_tools_bundle_gives_no_value_from_the_first_stroke():
     signal, strokes, _ = life(process="shear")
     tool = Tool(signal, bundle("fine"))
     assert np.isnan(column(tool.run(strokes[:50]))).all()
+    assert "shape unlike" in tool.state.alarms["wrong_tool"].message
     assert tool.alarms("wrong_tool") == [True]
 
 

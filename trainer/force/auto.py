@@ -72,7 +72,7 @@ class AutoFitter:
         best, penalty = _nearly_best(candidates, grown, splits)[0]
         times = [each / grown.growth.life_strokes for each in at]
         for _ in range(_ROUNDS):
-            grown = fit_growth(lives, at, *self._scale_of, _signal_misfit(best, penalty, grown, times))
+            grown = fit_growth(lives, at, *self._scale_of, _signal_misfit(best, penalty, grown, times), grown)
         team = _nearly_best(candidates, grown, splits)
 
         def reader(fold: int | None, kept: Sequence[int]) -> tuple[Floats, float]:

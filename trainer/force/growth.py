@@ -8,6 +8,7 @@ Weak priors keep the fit sensible with as little as one life.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -48,14 +49,15 @@ _AGES = np.concatenate((1.5 * np.linspace(0, 1, 300) ** 2, [3.0, 30.0]))
 class GrowthFit:
     growth: Growth
     labels: list[Floats]  # each life's wear at the strokes that were asked for
-    bend: float
     scale: float
+    parameters: Floats
+    spreads: Floats
 
     def bent(self, wear: Floats) -> Floats:
         """Wear on the scale to which the signal answers linearly."""
-        return _bent(wear, self.bend, self.scale)
+        return _bent(wear, self.parameters[_BEND], self.scale)
 
-    @property
+    @cached_property
     def targets(self) -> list[Floats]:
         return [self.bent(each) for each in self.labels]
 
@@ -66,6 +68,7 @@ def fit_growth(
     quantity: str,
     unit: str,
     signal_misfit: SignalMisfit | None = None,
+    start: GrowthFit | None = None,
 ) -> GrowthFit:
     """`signal_misfit` lets the signal shape the curve between inspections, above all the quick run-in."""
     scale = max(float(life.inspected_wear.max()) for life in lives)
@@ -108,9 +111,11 @@ def fit_growth(
         return np.concatenate(parts)
 
     fit, spreads = np.append(_USUAL_SHAPE, np.zeros(len(lives))), np.exp(_USUAL_SPREADS)
+    if start:
+        fit, spreads = start.parameters, start.spreads
     free = np.full(len(lives), 5.0)
     bounds = np.append(_LOWEST, -free), np.append(_HIGHEST, free)
-    for _ in range(3):
+    for _ in range(1 if start else 3):
         roots = [np.linalg.cholesky(_covariance(each, spreads)) for each in worn(fit)]
         fit = least_squares(misfit, fit, bounds=bounds, args=(spreads, roots), ftol=1e-4, x_scale="jac").x
         spreads = _fit_spreads(times, offsets(fit), fit)
@@ -130,7 +135,7 @@ def fit_growth(
         float(scale * spreads[3]),
         *_stages(wear),
     )
-    return GrowthFit(growth, labels(fit, spreads), float(fit[_BEND]), scale)
+    return GrowthFit(growth, labels(fit, spreads), scale, fit, spreads)
 
 
 def _bent(wear: Floats, bend: float, scale: float) -> Floats:
