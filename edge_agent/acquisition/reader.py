@@ -12,7 +12,7 @@ import numpy as np
 from edge_agent.acquisition.backlog import Backlog, Break
 from edge_agent.acquisition.driver import SILENCE_S, DeviceFault, Loss, Stream
 from edge_agent.acquisition.settings import LiveSettings
-from edge_agent.acquisition.timeline import Timeline
+from edge_agent.acquisition.timeline import PUNCTUAL_S, Timeline
 from edge_agent.types import Block, Floats
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Reader(threading.Thread):
         timeline = Timeline(settings.actual_rate_hz, settings.rate_tolerance_pct / 100)
         held: deque[tuple[int, int, Floats | Loss]] = deque()
         lost_at: deque[float] = deque(maxlen=MOST_LOSSES)
-        heard_s = None
+        heard_s, stale_before_s = None, self._now() - PUNCTUAL_S
         with closing(self._stream()) as stream:
             for item in stream:
                 if self._stopping.is_set():
@@ -86,7 +86,9 @@ class Reader(threading.Thread):
                         self.measured_rate_hz = timeline.measured_rate_hz or self.measured_rate_hz
                     while held and held[0][1] <= timeline.vouched:
                         start, _, content = held.popleft()
-                        self._pass_on(content, timeline.time_s(start))
+                        # What lay in a buffer before the connection has had no check of its rate.
+                        if (time_s := timeline.time_s(start)) >= stale_before_s:
+                            self._pass_on(content, time_s)
                 elif now_s - heard_s > SILENCE_S:
                     raise DeviceFault("silence", f"The device has sent no samples for {SILENCE_S:g} s.")
         raise DeviceFault("unplugged", "The device closed the connection.")

@@ -108,6 +108,16 @@ def test_a_stroke_that_loses_only_its_idle_margin_to_a_long_gap_is_flagged_too(t
     assert min(lengths) > 0.97 * np.median(lengths)
 
 
+def test_what_lay_in_a_buffer_before_the_connection_is_dropped(tape):
+    def script(source):
+        yield np.full((5000, 2), 3.0)
+        yield from source.play(3)
+
+    source = Scripted(tape, script)
+    finished(source, 3)
+    assert source.health().scans <= 3 * RATE_HZ
+
+
 def test_what_came_just_before_a_fault_is_dropped(tape):
     def script(source):
         yield from source.play(3)
