@@ -63,12 +63,16 @@ class Desk:
         self._outlet.set_own_alarm(RELOAD_REFUSED, None if reloaded.setups else reloaded.note)
         if reloaded.setups is None:
             return Reply(id=request_id, ok=False, message=reloaded.note)
-        before = self._outlet.state().model
+        before = self._outlet.state()
         self._press.adopt(reloaded.setups)
         state = self._outlet.state()
         bundle = f"bundle {state.model}" if state.model else "no bundle"
-        message = f"Reloaded. Tool {state.tool} runs with {bundle}. {reloaded.note}".rstrip()
-        self._outlet.event("reloaded", message, {"model": state.model, "before": before})
+        is_lost = (
+            state.model and before.wear.value is not None and state.wear.quantity != before.wear.quantity
+        )
+        lost = " It measures another quantity, so the wear is not carried over." if is_lost else ""
+        message = f"Reloaded. Tool {state.tool} runs with {bundle}.{lost} {reloaded.note}".rstrip()
+        self._outlet.event("reloaded", message, {"model": state.model, "before": before.model})
         return Reply(id=request_id, ok=True, message=message)
 
     def _earlier_reply(self, request_id: str, digest: str) -> Reply | None:

@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -45,15 +45,21 @@ def make_folder(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
-@contextmanager
-def as_owner_of(folder: Path) -> Iterator[None]:
+def as_owner_of(folder: Path) -> AbstractContextManager[None]:
     """Root must leave no file that the agent's user cannot open, nor follow that user's links as root."""
-    owner, user, group = folder.stat(), os.geteuid(), os.getegid()
+    owner = folder.stat()
+    return as_user(owner.st_uid, owner.st_gid)
+
+
+@contextmanager
+def as_user(uid: int, gid: int) -> Iterator[None]:
+    """Anyone but root stays who they are."""
+    user, group = os.geteuid(), os.getegid()
     if user != 0:
         yield
         return
-    os.setegid(owner.st_gid)
-    os.seteuid(owner.st_uid)
+    os.setegid(gid)
+    os.seteuid(uid)
     try:
         yield
     finally:

@@ -56,7 +56,7 @@ class HandSource(Source):
 def toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(key)} = {toml(each)}" for key, each in value.items()) + "}"
-    return json.dumps(value)
+    return f"[{', '.join(map(toml, value))}]" if isinstance(value, list) else json.dumps(value)
 
 
 def write_config(folder, source, mqtt=None, **keys):

@@ -6,7 +6,7 @@ from pathlib import Path
 from edge_agent.commissioning.check import box, measure, press
 from edge_agent.commissioning.check.broker import broker_lines
 from edge_agent.commissioning.check.line import Line, fail, ok, skip, warn
-from edge_agent.commissioning.layout import unit_state_dir
+from edge_agent.commissioning.layout import UNIT_USER, closed_to_unit, unit_state_dir
 from edge_agent.errors import InputError
 from edge_agent.messages.requests import Overview
 from edge_agent.service.config import Config, load_config
@@ -45,10 +45,18 @@ def survey(config_file: Path, seconds: float) -> Iterator[Line]:
 
 def _config_line(config: Config, config_file: Path) -> Line:
     expected = unit_state_dir(config_file)
+    if expected and (closed := closed_to_unit([config_file, *_files_named(config)])):
+        fix = f"Keep it in {config_file.parent}, and run `chgrp -R {UNIT_USER}` and `chmod -R g+rX` on it."
+        return fail("config", f"The service cannot read {', '.join(map(str, closed))}.", fix)
     if expected and not config.state_dir.resolve().is_relative_to(expected.resolve()):
         finding = f"The systemd unit does not let the agent write to {config.state_dir}."
         return warn("config", finding, f'Set state_dir = "{expected}", or add ReadWritePaths= in a drop-in.')
     return ok("config", f"Press {config.press}, from {config_file}.")
+
+
+def _files_named(config: Config) -> list[Path]:
+    tables = (config, *config.tools.values(), *([config.mqtt] if config.mqtt else []))
+    return [path for table in tables for key, path in table if isinstance(path, Path) and key != "state_dir"]
 
 
 def _find_agent(config: Config) -> tuple[Overview | None, Line]:
