@@ -12,7 +12,7 @@ def on_message(client, userdata, message):
     stroke = json.loads(message.payload)
     press, seq = stroke["press"], stroke["seq"]
     if gap := range(newest.setdefault(press, seq - 1) + 1, seq):
-        missing.update((press, lost) for lost in gap)
+        missing.update((press, lost) for lost in gap[:100_000])  # a restore skips billions
         print(f"{press}: {gap[0]} to {gap[-1]} are missing; ask for a resend", file=sys.stderr)
     if seq > newest[press] or (press, seq) in missing:  # anything else is a duplicate
         newest[press] = max(newest[press], seq)

@@ -30,7 +30,6 @@ class LiveSource(Source):
     """A driver sets `Settings` and `EXAMPLE`, and writes `stream`."""
 
     Settings: ClassVar[type[SourceSettings]] = LiveSettings
-    EXAMPLE: ClassVar[str | None] = None  # a commented [source] table
 
     def __init__(self, settings: LiveSettings) -> None:
         """Leaves the device alone, since it may not be there yet."""
