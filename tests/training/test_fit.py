@@ -117,33 +117,13 @@ def test_each_station_has_its_own_wear_limit_inspections_and_regrinds(tmp_path, 
 
 def test_stations_can_be_windows_of_one_channel(tmp_path):
     data = tmp_path / "data"
-    trainer(
-        "simulate",
-        "--out",
-        data,
-        "--lives",
-        3,
-        "--strokes",
-        500,
-        "--stations",
-        2,
-        "--without",
-        "speed_changes",
-    )
+    # Two channels are joined end to end, which a change of speed would not stretch as one curve.
+    trainer("simulate", "--out", data, "--strokes", 1000, "--stations", 2, "--without", "speed_changes")
     for file in data.glob("*.npy"):
         np.save(file, np.load(file).reshape(len(np.load(file)), -1))
         file.with_suffix(".json").unlink()
-    options = [
-        "--layout",
-        "rows",
-        "--sample-rate",
-        1000,
-        "--station",
-        "station1@0-0.5",
-        "--station",
-        "station2@0.5-1",
-    ]
-    stations, _ = fit(data, tmp_path, *options)
+    windows = ["--station", "station1@0-0.5", "--station", "station2@0.5-1"]
+    stations, _ = fit(data, tmp_path, "--layout", "rows", "--sample-rate", 1000, *windows)
     assert all(station["rmse"] < 0.7 * station["counter_rmse"] for station in stations)
 
 
