@@ -117,10 +117,14 @@ def compare(fake, mes):
     return turns, {"strokes": len(strokes), "cut": cut, "false": false, "lost": lost}
 
 
-def unplug_and_plug(folder, kind, tape, bundle, times, **options):
+def unplug_and_plug(folder, kind, tape, bundle, times):
     """Returns the findings, in which `unreported`, `false` and `lost` should be empty."""
     chance, outages = random.Random(kind), []
-    with Fake(kind, folder, tape, **options) as fake, running(folder, fake, bundle) as (_, mes):
+    with Fake(kind, folder, tape, plugged=False) as fake, running(folder, fake, bundle) as (_, mes):
+        # The agent is told that the tool is new, so the press waits for it, however busy the machine is.
+        wait_until(lambda: mes.latest("event"), PATIENCE_S, "the agent")
+        fake.began_s = fake.rewind()
+        fake.plug()
         wait_until(lambda: mes.latest("stroke").get("wear", {}).get("value"), PATIENCE_S, "a wear value")
         wait_for_strokes(mes, 30)
         for _ in range(times):
@@ -133,20 +137,16 @@ def unplug_and_plug(folder, kind, tape, bundle, times, **options):
             wait_until(lambda: unix_s(mes.latest("stroke")) > outages[-1][1], PATIENCE_S, "a stroke")
             wait_for_strokes(mes, 10)
         turns, findings = compare(fake, mes)
-        unobserved = gaps(mes)
+        unobserved = [gap for gap in gaps(mes) if gap[0] > unix_s(turns[min(turns)])]
     radii = np.reshape(tape.life.truth.radius_um, (len(tape.life), -1))[:, 0]
     wears = {turn: stroke["wear"]["value"] for turn, stroke in turns.items() if stroke["wear"]["value"]}
 
     def jump_um(start_s, end_s):
-        """How far the next ten estimates fall, or rise beyond the true wear and its rise.
-
-        The agent starts some strokes into the life, more on a busy machine, and may catch up with that.
-        """
+        """How far the next ten estimates fall, or rise beyond what the tool truly wore meanwhile."""
         last = [turn for turn in wears if unix_s(turns[turn]) < start_s][-1]
         after = [turn for turn in wears if unix_s(turns[turn]) > end_s][:10]
         rises = [(wears[turn] - wears[last], float(radii[turn] - radii[last])) for turn in after]
-        behind = max(0.0, float(radii[last]) - wears[last])
-        return max(max(0, -shown, shown - true - behind) for shown, true in rises)
+        return max(max(0, -shown, shown - true) for shown, true in rises)
 
     def is_reported(start_s, end_s):
         within = [(a, b) for a, b, cause in unobserved if cause == "unplugged" and a < end_s and b > start_s]

@@ -47,6 +47,11 @@ class Device:
         self.converter = Converter(self.press, rate_hz)
         self.starts.append(self.converter.first)
 
+    def rewind(self):
+        """Returns the Unix time at which the tape begins again."""
+        self.press.began = time.monotonic()
+        return time.time()
+
     def run_at(self, speed):
         self.speed = speed
 
