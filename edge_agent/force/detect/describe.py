@@ -118,7 +118,8 @@ def _remeasure(trace: Floats, start: float, rise: float, stop: float, width: flo
     own = trace[first : int(stop) + 2]
     heights = prominence(own, int(REACH_WIDTHS * width))
     found = [
-        Pulse(p.rise + first, p.fall + first, p.height) for p in pulses(own, heights, 0.2 * heights.max())
+        Pulse(p.rise + first, p.fall + first, p.height)
+        for p in pulses(own, heights, 0.2 * float(heights.max()))
     ]
     return min(found, key=lambda p: abs(p.rise - rise), default=Pulse(rise, rise + width, 0.0))
 

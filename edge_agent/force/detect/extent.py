@@ -90,7 +90,7 @@ def _moving(changes: Floats, swing: float, smallest: float) -> Bools:
     limit = noise * (1.6 + 2.4 / np.sqrt(len(changes)))
     if seen.max() < 2 * limit:  # a dead channel
         return np.zeros(len(movement), bool)
-    moving: Bools = movement > max(smallest * max(swing, seen.max()), limit)
+    moving: Bools = movement > max(smallest * max(float(swing), float(seen.max())), limit)
     return moving
 
 
