@@ -5,7 +5,6 @@ import threading
 import time
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -24,6 +23,7 @@ from edge_agent.types import Block, Gap, Signal, Stroke
 POLL_S = 0.1
 LESSON_S = 1.0  # what the detector has learned is copied at most this often
 SHORT_GAP_S = 1.0  # the sensors' history goes on across it
+_NOT_WATCHING = Gap(0.0, None, "stopped")  # the press runs on before the first sample and after the last
 
 
 class LiveSource(Source):
@@ -102,18 +102,19 @@ class LiveSource(Source):
             events = [event for event, _ in self.measure(start)]
         finally:
             timer.cancel()
-        events += self._mark_the_cut(self._detector.flush_placed())
+        events += self._detector.feed(_NOT_WATCHING)
         strokes = [event for event in events if isinstance(event, Stroke)]
         return Probe(self.health(), tuple(each for each in strokes if np.isfinite(each.samples).all()))
 
     def _prepare(self, start: Start) -> None:
         learned = start.position and start.position["detector"]
         self._detector = Detector.restore(self.signal, learned) if learned else Detector(self.signal)
+        self._detector.feed(_NOT_WATCHING)
         self._learned, self._learned_at = self._detector.learned(), -np.inf
         self._reader = Reader(self.stream, self.settings, start.now)
         self._outages = Outages(self.signal.sample_rate_hz, start.now())
         self._sensors = Sensors(self.signal)
-        self._scans = self._signal_start = 0
+        self._scans = 0
         self._turned_at = time.monotonic()
         self._gaps: dict[str, int] = {}
 
@@ -122,27 +123,15 @@ class LiveSource(Source):
             self._gaps = self._gaps | {gap.cause: self._gaps.get(gap.cause, 0) + 1}
             if (gap.duration_s or 0) > SHORT_GAP_S:
                 self._sensors.restart()
-            before = self._detector.position
-            yield from self._mark_the_cut(self._detector.feed_placed(gap))
-            if self._detector.position == before:  # the gap was too long to bridge
-                self._signal_start = before
+            yield from self._detector.feed(gap)
             yield gap
         if isinstance(item, Block):
             samples_kn = item.samples[:, : len(self._gains)] * self._gains
             cam = item.samples[:, -1] if self.signal.has_cam else None
-            strokes = self._mark_the_cut(self._detector.feed_placed(Block(samples_kn, item.time_s, cam)))
+            strokes = self._detector.feed(Block(samples_kn, item.time_s, cam))
             self._sensors.take(samples_kn, len(strokes))
             self._scans += len(samples_kn)
             yield from strokes
-
-    def _mark_the_cut(self, placed: list[tuple[int, Stroke]]) -> list[Stroke]:
-        """A stroke at the very start or end of the signal lacks the idle samples that give its zero."""
-        return [
-            stroke
-            if self._signal_start + stroke.samples.shape[1] < end <= self._detector.position
-            else replace(stroke, samples=np.pad(stroke.samples, ((0, 0), (0, 1)), constant_values=np.nan))
-            for end, stroke in placed
-        ]
 
     def _position(self) -> Position:
         if (now := time.monotonic()) >= self._learned_at + LESSON_S or not self._learned["pattern"]:

@@ -154,7 +154,13 @@ def _watch_results(setup: Setup, state: ToolState, verdict: Verdict, time_s: flo
             f"{k.replace('_', ' ')} on {setup.signal.channels[i]}" for i, k in verdict.faults.items()
         )
         hit = tuple(each.name for each in setup.stations if set(each.channels) & set(verdict.faults))
-        results += set_alarm(state, "stroke_fault", f"Stroke after stroke shows {found}.", time_s, hit)
+        results += set_alarm(
+            state,
+            "stroke_fault",
+            f"Stroke after stroke shows {found}. Check the tool and its sensors.",
+            time_s,
+            hit,
+        )
         everywhere = len(verdict.faults) == len(verdict.looks)
         state.foreign |= everywhere and "empty_stroke" not in verdict.faults.values()
     elif state.faulty == 0:

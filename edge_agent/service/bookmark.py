@@ -1,8 +1,9 @@
 """Where the source was and when the agent last ran, from which a start knows what it missed."""
 
+import json
 import time
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from edge_agent.errors import InputError
 from edge_agent.service.clock import Clock
@@ -13,12 +14,13 @@ from edge_agent.store.store import Store
 from edge_agent.types import Gap
 
 _KEY = "bookmark"
+_POSITION_KEY = "position"  # kept apart, since a live source's is large and seldom changes
 
 
 class Bookmark(BaseModel):
     press: str
     source: str
-    position: Position | None
+    position: Position | None = Field(default=None, exclude=True)
     wall_s: float
     boot: str
     monotonic_s: float
@@ -45,16 +47,19 @@ def read_bookmark(store: Store, config: Config) -> Bookmark | None:
             f"press: {config.state_dir} holds unsent messages of press {bookmark.press}. "
             "Let them be delivered under that name first, or use another state_dir."
         )
-    return (
-        bookmark if bookmark.source == config.source.kind else bookmark.model_copy(update={"position": None})
-    )
+    if bookmark.source == config.source.kind:
+        bookmark.position = json.loads(store.get(_POSITION_KEY) or "null")
+    return bookmark
 
 
-def stage_bookmark(store: Store, config: Config, position: Position | None, clock: Clock) -> None:
+def stage_position(store: Store, position: Position | None) -> None:
+    store.put(_POSITION_KEY, json.dumps(position).encode())
+
+
+def stage_bookmark(store: Store, config: Config, clock: Clock) -> None:
     bookmark = Bookmark(
         press=config.press,
         source=config.source.kind,
-        position=position,
         wall_s=round(clock.wall(), 3),
         boot=boot_id(),
         monotonic_s=round(time.monotonic(), 3),

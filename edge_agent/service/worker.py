@@ -8,7 +8,7 @@ from edge_agent.messages import topics
 from edge_agent.messages.reports import describe_gap
 from edge_agent.messages.requests import Reply
 from edge_agent.mqtt.board import Board
-from edge_agent.service.bookmark import Bookmark, stage_bookmark
+from edge_agent.service.bookmark import Bookmark, stage_bookmark, stage_position
 from edge_agent.service.clock import STEP_S, Clock
 from edge_agent.service.config import Config
 from edge_agent.service.desk import RELOAD_REFUSED, Desk
@@ -48,6 +48,7 @@ class Worker:
         self._desk = Desk(self._press, self._outlet, self._health, store, clock)
         self._supervisor = Supervisor(source.stalled_s)
         self._position = last.position if last else None
+        self._staged_position: object = ()  # unlike any, so that another source's is replaced
         self._unanswered: deque[tuple[Order, Reply]] = deque(maxlen=_MOST_UNANSWERED)
         self._state_is_stale = True
         self._upkeep_at = self._report_at = 0.0
@@ -127,11 +128,14 @@ class Worker:
         self._board.ring()
 
     def _commit(self, *, with_bookmark: bool) -> bool:
-        with_bookmark |= self._store.database.damage is not None
+        damaged = self._store.database.damage is not None
         self._health.look_at_database()
         self._press.stage()
-        if with_bookmark:
-            stage_bookmark(self._store, self._config, self._position, self._clock)
+        if with_bookmark or damaged:
+            stage_bookmark(self._store, self._config, self._clock)
+        if self._position != self._staged_position or damaged:
+            stage_position(self._store, self._position)
+            self._staged_position = self._position
         if self._config.mqtt and self._config.mqtt.sparkplug and self._connects != self._board.connects:
             self._connects = self._board.connects
             self._store.put(CONNECTS, str(self._connects).encode())

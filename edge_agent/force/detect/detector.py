@@ -1,7 +1,7 @@
 """The detector's face: blocks and gaps in, strokes out, and its state as plain data."""
 
 from copy import deepcopy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Self
 
 import numpy as np
@@ -37,6 +37,7 @@ class Detector:
         self._cutter = Cutter(channels)
         self._cam = Cam()
         self._pairing = Pairing(rate)
+        self._resumed_at: int | None = None  # the position of the last long gap
 
     def feed(self, event: Block | Gap) -> list[Stroke]:
         """The strokes that this event completes."""
@@ -49,17 +50,36 @@ class Detector:
     def feed_placed(self, event: Block | Gap) -> list[tuple[int, Stroke]]:
         """As `feed`, with each stroke's end as a count of samples, like `position` and `settled`."""
         if isinstance(event, Block):
-            return self._take(self._rows(event), event.time_s)
+            return self._flag_cut(self._take(self._rows(event), event.time_s))
         rate, pattern = self._signal.sample_rate_hz, self._finder.pattern
         if event.duration_s is None or not (
             0 <= event.duration_s * rate <= max(SHORT_GAP_S * rate, pattern.window if pattern else 0)
         ):
-            return self.flush_placed()
+            strokes = self._flag_cut(self._flush())
+            self._resumed_at = self.position
+            return strokes
         count = max(1, round(event.duration_s * rate))
         self._cutter.gaps.append(self.position)
-        return self._take(np.full((len(self._tape.store), count), np.nan, np.float32), event.time_s)
+        missing = np.full((len(self._tape.store), count), np.nan, np.float32)
+        return self._flag_cut(self._take(missing, event.time_s))
 
     def flush_placed(self) -> list[tuple[int, Stroke]]:
+        return self._flag_cut(self._flush(), at_the_end=False)
+
+    def _flag_cut(
+        self, placed: list[tuple[int, Stroke]], at_the_end: bool = True
+    ) -> list[tuple[int, Stroke]]:
+        """A stroke right beside a long gap lacks the idle samples that give its zero, so it gets a NaN."""
+
+        def flagged(end: int, stroke: Stroke) -> Stroke:
+            early = self._resumed_at is not None and end - stroke.samples.shape[1] <= self._resumed_at
+            if not early and not (at_the_end and end > self.position):
+                return stroke
+            return replace(stroke, samples=np.pad(stroke.samples, ((0, 0), (0, 1)), constant_values=np.nan))
+
+        return [(end, flagged(end, stroke)) for end, stroke in placed]
+
+    def _flush(self) -> list[tuple[int, Stroke]]:
         end = self.position
         strokes = self._step(end, ended=True) if end > self._tape.start else []
         self._tape.forget_before(end)
@@ -95,7 +115,9 @@ class Detector:
         parts = {"finder": self._finder, "cutter": self._cutter, "cam": self._cam}
         pairing = asdict(self._pairing) | {"loads": [list(load) for load in self._pairing.loads]}
         running = {name: asdict(part) for name, part in parts.items()} | {"pairing": pairing}  # type: ignore[call-overload]
-        return self.learned() | {"running": running | {"tape": self._tape.state()}}
+        return self.learned() | {
+            "running": running | {"tape": self._tape.state(), "resumed_at": self._resumed_at}
+        }
 
     @classmethod
     def restore(cls, signal: Signal, state: dict[str, Any]) -> Self:
@@ -115,7 +137,7 @@ class Detector:
             self._tape, self._finder = Tape(**running["tape"]), Finder(**running["finder"])
             self._cutter, self._cam = Cutter(**running["cutter"]), Cam(**running["cam"])
             self._finder.review = Review(**running["finder"]["review"])
-            self._pairing = Pairing(**running["pairing"])
+            self._pairing, self._resumed_at = Pairing(**running["pairing"]), running["resumed_at"]
             self._pairing.loads = [Window(*load) for load in self._pairing.loads]
         self._finder.pattern = state["pattern"] and Pattern(**state["pattern"])
         self._cam.levels = state["cam_levels"]
