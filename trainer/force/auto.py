@@ -22,6 +22,7 @@ from trainer.force.growth import GrowthFit, SignalMisfit, fit_growth
 from trainer.force.ridge import Ridge
 from trainer.force.signal_error import CoilAwareLine
 from trainer.force.views import Described, describe_lives, find_span
+from trainer.progress import progress
 from trainer.stations import StationData
 
 _SHAPE_SCALE = 0.1  # of the peak; the same for every point, so that quiet ones are not blown up
@@ -51,7 +52,7 @@ class AutoFitter:
         self._scale_of = data.inspections.quantity, data.inspections.unit
         self.lives = [life for life in station.lives if len(life.inspected_at)]
         self._blocks = [blocks_of(life) for life in self.lives]
-        self._described = describe_lives(self._views(), self.lives)
+        self._described = describe_lives(self._views(), progress(self.lives, "Aligning strokes"))
         self._bases = self._choices()
 
     def fit(self, chosen: Sequence[int]) -> Fitted:

@@ -23,6 +23,7 @@ from trainer.force.dense import Dense, Fitted, Layer
 from trainer.force.growth import fit_growth
 from trainer.force.views import Described, describe_lives, find_span
 from trainer.options import FitOptions
+from trainer.progress import progress
 from trainer.stations import StationData, StationLife
 
 _MOST_SIGNAL_POINTS = 1000
@@ -137,7 +138,7 @@ class PaperFitter:
             and template
         ):
             views = [view_of(segment) for segment in (WHOLE, *template.phases)]
-        described = describe_lives([view for view, _ in views], station.lives)
+        described = describe_lives([view for view, _ in views], progress(station.lives, "Describing strokes"))
         trials = [
             self._reduce(each, segment, station) for each, (_, segment) in zip(described, views, strict=True)
         ]

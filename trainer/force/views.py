@@ -1,6 +1,6 @@
 """Learns how a station's strokes are aligned, and describes all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,7 +55,7 @@ def find_span(
     return template, template.span if template else window
 
 
-def describe_lives(views: Sequence[View], lives: Sequence[StationLife]) -> list[Described]:
+def describe_lives(views: Sequence[View], lives: Iterable[StationLife]) -> list[Described]:
     """Works through the strokes in chunks, and cleans each once for all views."""
     described = [Described(view, [], []) for view in views]
     for life in lives:
