@@ -12,7 +12,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from edge_agent.bundle import load_bundle
+from edge_agent.bundle import load_force
 from edge_agent.messages.stroke import stroke_message
 from edge_agent.pipeline import Setup, new_tool, step
 from edge_agent.pipeline.settings import ToolSettings
@@ -33,7 +33,7 @@ STEADY_PRESS = {
 
 def fill(state_dir, count):
     life = Life(PressSettings(), seed=1)
-    setup, tool = Setup(life.signal, ToolSettings(), load_bundle(BUNDLE)), new_tool("old", "0" * 16, new=True)
+    setup, tool = Setup(life.signal, ToolSettings(), load_force(BUNDLE)), new_tool("old", "0" * 16, new=True)
     results = [step(setup, tool, stroke)[0] for stroke in life.strokes()]
     with closing(Store(state_dir, OutboxSettings())) as store:
         for seq in range(1, count + 1):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from edge_agent.types import PartSeen
+
 Stage: TypeAlias = Literal["run_in", "steady", "accelerated"]
 AnomalyKind: TypeAlias = Literal[
     "double_sheet", "slug", "empty_stroke", "broken_punch", "overload", "underload", "shape"
@@ -38,6 +40,17 @@ class Anomaly:
     channel: str
 
 
+@dataclass(frozen=True)
+class Estimate:
+    """What one sensor alone says of a station's wear."""
+
+    quantity: str
+    value: float
+    low: float
+    high: float
+    unit: str
+
+
 @dataclass(frozen=True, slots=True)
 class Wear:
     """One station's wear. `low` and `high` bound 90 % intervals."""
@@ -56,6 +69,8 @@ class Wear:
     remaining_strokes: int | None = None
     remaining_low: int | None = None
     remaining_high: int | None = None
+    force: Estimate | None = None  # only where the camera has a share in `value`
+    camera: Estimate | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +86,19 @@ class StrokeResult:
     wear: Wear  # the station nearest its limit
     stations: tuple[Wear, ...]
     anomalies: tuple[Anomaly, ...]
+    quality: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PartResult:
+    part: PartSeen
+    tool: str
+    life: str
+    stroke: int | None
+    context: Context
+    quantity: str | None
+    unit: str | None
+    wear: Wear  # the station that the camera watches
     quality: tuple[str, ...]
 
 
@@ -96,4 +124,4 @@ class Notice:
     detail: Detail = field(default_factory=dict)
 
 
-Result: TypeAlias = StrokeResult | Alarm | Notice
+Result: TypeAlias = StrokeResult | PartResult | Alarm | Notice

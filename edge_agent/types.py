@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+Pixels: TypeAlias = NDArray[np.uint8]  # (height, width, 3), in OpenCV's order: blue, green, red
 
 MAX_CHANNELS = 8
 
@@ -51,3 +52,45 @@ class Stroke:
     time_s: float  # Unix time of the first sample
     period_s: float | None = None  # since the stroke before, by sample count; None after a stop or gap
     elapsed: int = 1  # strokes since the one before; more than 1 in a thinned recording
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One picture from a camera."""
+
+    pixels: Pixels
+    time_s: float  # Unix time of the exposure, as nearly as it is known
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """What the vision model made of a part. A picture with any `quality` word has no label and no value."""
+
+    label: str | None = None
+    confidence: float | None = None
+    value: float | None = None  # the expected wear, for ordered labels
+    low: float | None = None  # with `high`, a 90 % interval
+    high: float | None = None
+    spread: float | None = None  # the standard deviation of `value`
+    quality: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Cut:
+    """The stroke that made a part."""
+
+    seq: int
+    tool: str
+    life: str
+    stroke: int
+
+
+@dataclass(frozen=True, slots=True)
+class PartSeen:
+    time_s: float  # of the frame
+    sighting: Sighting
+    model: str | None  # the bundle that saw it
+    cut: Cut | None  # None where the press has no force source
+    elapsed: int = (
+        0  # without a force source: the strokes since the photo before, where the camera tells them
+    )

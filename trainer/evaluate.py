@@ -3,7 +3,7 @@
 from edge_agent.errors import InputError
 from edge_agent.pipeline import Setup
 from edge_agent.pipeline.settings import ToolSettings
-from edge_agent.pipeline.station import convert
+from edge_agent.wear.growth import convert
 from edge_agent.wear.model import ForceModel, StationModel
 from trainer.data import DataSet
 from trainer.force.baselines import typical_curve

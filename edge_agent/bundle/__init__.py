@@ -1,5 +1,5 @@
 """The model bundle: a folder with a manifest, TFLite models and arrays."""
 
-from edge_agent.bundle.load import load_bundle
+from edge_agent.bundle.load import Bundle, load_bundle, load_force
 
-__all__ = ["load_bundle"]
+__all__ = ["Bundle", "load_bundle", "load_force"]

@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,20 @@ from edge_agent.bundle.manifest import (
 from edge_agent.errors import InputError
 from edge_agent.force.views import Cleaned
 from edge_agent.plain import Document, check_format, from_plain
+from edge_agent.vision.model import VisionModel
 from edge_agent.wear.model import ForceModel
 
 MAX_FILE_BYTES = 256 * 2**20
 
 
-def load_bundle(path: Path | str) -> ForceModel:
+@dataclass(frozen=True)
+class Bundle:
+    id: str
+    force: ForceModel | None
+    vision: VisionModel | None
+
+
+def load_bundle(path: Path | str) -> Bundle:
     folder = Path(path)
     what = f"The bundle {folder}"
     document = _read_manifest(folder, what)
@@ -38,7 +47,13 @@ def load_bundle(path: Path | str) -> ForceModel:
     networks = {station: LiteNetwork(files[network.file]) for station, network in force.networks.items()}
     model = ForceModel(document["id"], force.model, networks)
     _run_test_vectors(model, force, what)
-    return model
+    return Bundle(document["id"], model, None)
+
+
+def load_force(path: Path | str) -> ForceModel:
+    if (force := load_bundle(path).force) is None:
+        raise InputError(f"The bundle {path} has no force model. Export it with a run from `trainer fit`.")
+    return force
 
 
 def _read(folder: Path, name: str, what: str) -> bytes:

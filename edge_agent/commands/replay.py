@@ -27,7 +27,7 @@ def replay(
     import math
     import sys
 
-    from edge_agent.bundle import load_bundle
+    from edge_agent.bundle import load_force
     from edge_agent.errors import InputError
     from edge_agent.pipeline import Setup
     from edge_agent.pipeline.settings import ToolSettings
@@ -39,7 +39,5 @@ def replay(
     recording = open_recording(
         file, sample_rate_hz=sample_rate, layout=layout, channels=channel or (), cam=cam, unit=unit
     )
-    setup = Setup(
-        recording.signal, ToolSettings(wear_limit=wear_limit), load_bundle(model) if model else None
-    )
+    setup = Setup(recording.signal, ToolSettings(wear_limit=wear_limit), load_force(model) if model else None)
     print_messages(recording, setup, sys.stdout.buffer, sys.stderr, new=new_tool)

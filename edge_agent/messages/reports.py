@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from edge_agent.messages.camera import CameraHealth
+from edge_agent.messages.page import PageHealth
+from edge_agent.messages.recorder import RecorderHealth
 from edge_agent.messages.stroke import Context, Wear
 from edge_agent.messages.values import Message, Number, Time
 from edge_agent.results import Alarm
@@ -130,8 +133,12 @@ class HealthMessage(Message):
     """Processor time used since the start."""
     clock: Literal["ok", "unset", "stepped"]
     source: SourceHealth
+    """Its `kind` is none at a press that has only a camera."""
+    camera: CameraHealth | None
     broker: BrokerHealth
     outbox: OutboxHealth
+    recorder: RecorderHealth | None
+    page: PageHealth | None
 
 
 class StatusMessage(Message):

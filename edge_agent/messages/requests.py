@@ -119,7 +119,7 @@ class Resend(BaseRequest):
     command: Literal["resend"]
     first: Seq
     last: Seq
-    topic: Literal["stroke", "event"] = "stroke"
+    topic: Literal["stroke", "part", "event"] = "stroke"
 
 
 class ExportTool(BaseRequest):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from edge_agent.messages import topics
+from edge_agent.messages.part import PartMessage
 from edge_agent.messages.reports import AlarmMessage, EventMessage, HealthMessage, StateMessage, StatusMessage
 from edge_agent.messages.requests import REQUEST, Reply
 from edge_agent.messages.stroke import StrokeMessage
@@ -10,6 +11,7 @@ from edge_agent.messages.values import Message
 
 _PUBLISHED: dict[str, type[Message]] = {
     topics.STROKE: StrokeMessage,
+    topics.PART: PartMessage,
     topics.EVENT: EventMessage,
     topics.STATE: StateMessage,
     topics.ALARM: AlarmMessage,

@@ -31,6 +31,16 @@ class Anomaly(Message):
     channel: str
 
 
+class Estimate(Message):
+    """What one sensor alone says of the wear."""
+
+    quantity: str
+    value: Number
+    low: Number
+    high: Number
+    unit: str
+
+
 class Wear(Message):
     """The wear of one station (punch). What is not known is null."""
 
@@ -56,6 +66,10 @@ class Wear(Message):
     remaining_low: int | None
     """With `remaining_high`, a 90 % interval for `remaining_strokes`."""
     remaining_high: int | None
+    force: Estimate | None
+    """The force's own estimate, where `value` is fused from both sensors."""
+    camera: Estimate | None
+    """The camera's own estimate. It has no share in `value` where its `quantity` is another."""
 
 
 class StrokeMessage(Message):

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator
 
-STROKE, EVENT = "stroke", "event"
+STROKE, PART, EVENT = "stroke", "part", "event"
 STATE, HEALTH, STATUS, ALARM = "state", "health", "status", "alarm"
 COMMAND, REPLY = "command", "reply"
-QUEUED = (EVENT, STROKE)  # every message of these goes through the outbox
+QUEUED = (EVENT, STROKE, PART)  # every message of these goes through the outbox
 
 
 def _one_level(name: str) -> str:

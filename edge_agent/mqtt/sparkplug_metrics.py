@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
+from types import UnionType
 from typing import Any, get_args, get_origin
 from urllib.parse import quote
 
 from edge_agent.messages import topics
+from edge_agent.messages.part import PartMessage
 from edge_agent.messages.reports import AlarmMessage, EventMessage, HealthMessage, StateMessage
 from edge_agent.messages.stroke import StrokeMessage, Wear
 from edge_agent.messages.values import Message
@@ -15,6 +17,7 @@ from edge_agent.mqtt.sparkplug_payload import Datatype, Metric, Value
 
 _MESSAGES: dict[str, type[Message]] = {
     topics.STROKE: StrokeMessage,
+    topics.PART: PartMessage,
     topics.EVENT: EventMessage,
     topics.STATE: StateMessage,
     topics.ALARM: AlarmMessage,
@@ -31,9 +34,10 @@ def metrics_of(topic: str, payload: bytes) -> list[Metric]:
 
 
 def blank_metrics(channels: tuple[str, ...], stations: list[str], time_ms: int) -> list[Metric]:
-    """Declares strokes and events before the first of them, which spares a rebirth."""
+    """Declares strokes, parts and events before the first of them, which spares a rebirth."""
     stroke = {"channels": {name: {} for name in channels}, "stations": [{"station": s} for s in stations]}
-    fields = [*_fields(topics.STROKE, StrokeMessage, stroke), *_fields(topics.EVENT, EventMessage, {})]
+    blanks = {topic: stroke if topic == topics.STROKE else {} for topic in topics.QUEUED}
+    fields = [field for topic, blank in blanks.items() for field in _fields(topic, _MESSAGES[topic], blank)]
     return [Metric(name, datatype, None, time_ms) for name, datatype, _ in fields]
 
 
@@ -62,6 +66,8 @@ def _plan(kind: type[Message]) -> list[tuple[str, str, Any]]:
         origin, parts = get_origin(field.annotation), get_args(field.annotation)
         if _is_message(field.annotation):
             plan.append((name, "message", field.annotation))
+        elif origin is UnionType and _is_message(parts[0]):
+            plan.append((name, "message", parts[0]))
         elif origin is dict and _is_message(parts[1]):
             plan.append((name, "by_name", parts[1]))
         elif origin is tuple and parts[0] is Wear:

@@ -42,7 +42,18 @@ def wear_alarms(
             if (cause := _cause(name, station, wear, was_raised=wear.station in before))
         }
         changed += set_alarm(state, name, " ".join(causes.values()) or None, time_s, tuple(causes))
-    return changed
+    return changed + _disagreement(state, wears, time_s)
+
+
+def _disagreement(state: ToolState, wears: Sequence[Wear], time_s: float) -> list[Alarm]:
+    for wear in wears:
+        if state.stations[wear.station].disagree and wear.force and wear.camera:
+            message = (
+                f"Station {wear.station} reads {wear.force.value:.3g} {wear.unit} by force and "
+                f"{wear.camera.value:.3g} {wear.unit} by camera. Clean the lens, and inspect the punch."
+            )
+            return set_alarm(state, "sensors_disagree", message, time_s, (wear.station,))
+    return set_alarm(state, "sensors_disagree", None, time_s)
 
 
 def _cause(name: str, station: Station, wear: Wear, *, was_raised: bool) -> str | None:
@@ -59,7 +70,7 @@ def _cause(name: str, station: Station, wear: Wear, *, was_raised: bool) -> str 
     ):
         return f"Station {wear.station} has reached the wear index {index_level:g}."
     # Wear does not go away while its figure is withheld.
-    withheld = (level and station.tracker and wear.value is None) or (index_level and wear.index is None)
+    withheld = (level and wear.unit and wear.value is None) or (index_level and wear.index is None)
     if was_raised and withheld and wear.stroke > 0:
         return f"Station {wear.station} had reached its {word} when it was last measured."
     return None

@@ -45,4 +45,5 @@ class ToolSettings(Limits):
     envelope_pct: Positive = 10.0
     coil_step_pct: Positive = 22.0
     friction_limit_pct: Positive = 30.0
+    camera_station: str | None = None  # whose cut the camera sees; needed where there are several
     stations: dict[str, StationSettings] = Field(default_factory=dict, max_length=MAX_STATIONS)

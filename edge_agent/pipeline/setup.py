@@ -1,17 +1,20 @@
 """What stays fixed while a tool runs: its signal, settings and model, checked against each other."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edge_agent.errors import InputError
 from edge_agent.pipeline.settings import StationSettings, ToolSettings
 from edge_agent.types import Signal
+from edge_agent.vision.model import VisionModel
 from edge_agent.watch.faults import WatchLimits
 from edge_agent.wear.model import ForceModel, Network, StationModel
+from edge_agent.wear.photos import PhotoScale
 from edge_agent.wear.tracker import Tracker
 
 MAIN_STATION = "main"
 _RATE_TOLERANCE = 0.02  # a DAQ's clock divider rarely gives the exact rate
+_RENDERED = "The bundle was trained on rendered parts, and camera.simulated is not set."
 _WARNING_SHARE = 0.85  # of the limit, where no warning level is set
 
 
@@ -27,12 +30,21 @@ class Station:
     model: StationModel | None
     network: Network | None
     tracker: Tracker | None
+    photo_scale: PhotoScale | None = None  # for the station whose cut the camera measures
 
 
 class Setup:
     """`mismatch` says why the bundle cannot be used on this signal. Strokes then get no wear value."""
 
-    def __init__(self, signal: Signal, settings: ToolSettings, model: ForceModel | None = None) -> None:
+    def __init__(
+        self,
+        signal: Signal,
+        settings: ToolSettings,
+        model: ForceModel | None = None,
+        vision: VisionModel | None = None,
+        *,
+        simulated_photos: bool = False,
+    ) -> None:
         self.signal = signal
         self.watch_limits = WatchLimits(
             settings.teach_strokes,
@@ -52,6 +64,26 @@ class Setup:
                 _station(name, _named_channels(name, own, signal), own.window, own, settings)
                 for name, own in (settings.stations or {MAIN_STATION: StationSettings()}).items()
             )
+        refused = vision and vision.spec.simulated and not simulated_photos
+        self.vision_mismatch = _RENDERED if refused else None
+        self.vision = None if refused else vision
+        self.mismatches = [each for each in (self.mismatch, self.vision_mismatch) if each]
+        self.model_id = next((each.id for each in (self.model, self.vision) if each), None)
+        if self.vision and self.vision.spec.scale:
+            watched = _camera_station(self.stations, settings.camera_station)
+            self.stations = tuple(
+                replace(each, model_id=self.model_id, photo_scale=self.vision.spec.scale)
+                if each.name == watched
+                else each
+                for each in self.stations
+            )
+
+
+def _camera_station(stations: tuple[Station, ...], named: str | None) -> str | None:
+    names = [station.name for station in stations]
+    if named is not None and named not in names:
+        raise InputError(f"camera_station names {named!r}, but there are {', '.join(names)}.")
+    return named or (names[0] if len(names) == 1 else None)
 
 
 def _mismatch(signal: Signal, trained: Signal) -> str | None:

@@ -7,6 +7,7 @@ from edge_agent.results import Alarm, Context
 from edge_agent.watch.monitor import Watch
 from edge_agent.wear.estimators import EstimatorState
 from edge_agent.wear.index import IndexState
+from edge_agent.wear.photos import PhotoTrend
 from edge_agent.wear.tracker import Track
 
 STATE_FORMAT = 1
@@ -39,6 +40,8 @@ class StationState:
     misfits: int = 0  # rises with each stroke that does not fit the tool, and falls with each that does
     misfit: str = ""  # how the latest of them did not
     wrong_tool: bool = False
+    photos: PhotoTrend | None = None
+    disagree: bool = False  # force and camera
 
 
 @dataclass

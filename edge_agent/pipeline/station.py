@@ -11,19 +11,11 @@ from edge_agent.pipeline.state import Anchor, StationState
 from edge_agent.results import Wear
 from edge_agent.types import Floats
 from edge_agent.watch.envelope import POINTS, Look
-from edge_agent.wear import estimators, index
-from edge_agent.wear.growth import Evidence
+from edge_agent.wear import estimators, index, photos
+from edge_agent.wear.growth import Evidence, convert
 
 LASTING_STROKES = 5  # before a fault or a misfit counts as lasting, and before it counts as over
 _STALE_LIVES = 0.1  # of unusable strokes in a row, after which the last figure is not repeated
-_MICROMETRES = {"um": 1.0, "mm": 1000.0}
-
-
-def convert(wear: float, unit: str | None, to_unit: str) -> float | None:
-    if unit == to_unit:
-        return wear
-    both_lengths = unit in _MICROMETRES and to_unit in _MICROMETRES
-    return wear * _MICROMETRES[str(unit)] / _MICROMETRES[to_unit] if both_lengths else None
 
 
 def adopt_model(station: Station, state: StationState) -> StationState:
@@ -53,6 +45,7 @@ def adopt_model(station: Station, state: StationState) -> StationState:
 
 
 def inspect(station: Station, state: StationState, wear: float, unit: str) -> None:
+    """Where force is measured it corrects that alone, so that the camera stays a second opinion."""
     if station.tracker and state.track:
         growth = station.tracker.growth
         measured = convert(wear, unit, growth.unit)
@@ -66,6 +59,12 @@ def inspect(station: Station, state: StationState, wear: float, unit: str) -> No
         station.tracker.measure(
             state.track, Evidence(measured, growth.inspection_spread**2), overrule=state.wrong_tool
         )
+    elif scale := station.photo_scale:
+        measured = convert(wear, unit, scale.unit)
+        if measured is None:
+            raise InputError(f"Station {station.name} is measured in {scale.unit}, not in {unit}.")
+        if state.photos and (seen := photos.estimate(state.photos, state.stroke, scale)):
+            state.photos.offset += measured - seen.value
     state.anchor = Anchor(state.stroke, False, wear, None, unit)
     state.unseen, state.misfits, state.wrong_tool = 0, 0, False
 

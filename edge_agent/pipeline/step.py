@@ -5,19 +5,20 @@ import math
 from edge_agent.pipeline.alarms import wear_alarms
 from edge_agent.pipeline.apply import apply, teach_again
 from edge_agent.pipeline.commands import Command
+from edge_agent.pipeline.parts import take_part
 from edge_agent.pipeline.setup import Setup
 from edge_agent.pipeline.state import Anchor, StationState, ToolState
 from edge_agent.pipeline.station import adopt_model
 from edge_agent.pipeline.strokes import report_stations, take_stroke, urgency, wrong_tool_alarm
 from edge_agent.results import Result, Wear
-from edge_agent.types import Gap, Stroke
+from edge_agent.types import Gap, PartSeen, Stroke
 from edge_agent.watch.monitor import COIL_STROKES
 
 _SHORTEST_PERIOD_S = 60 / 1500
 
 
-def step(setup: Setup, state: ToolState, event: Stroke | Gap | Command) -> list[Result]:
-    """Changes `state` in place. A stroke's own result comes first, then alarms and notices."""
+def step(setup: Setup, state: ToolState, event: Stroke | PartSeen | Gap | Command) -> list[Result]:
+    """Changes `state` in place. A stroke's or photo's own result comes first, then alarms and notices."""
     _adopt(setup, state)
     if isinstance(event, Stroke):
         if state.channels != setup.signal.channels:
@@ -25,6 +26,8 @@ def step(setup: Setup, state: ToolState, event: Stroke | Gap | Command) -> list[
             cleared = teach_again(state, event.time_s)
             return [*take_stroke(setup, state, event), *cleared]
         return take_stroke(setup, state, event)
+    if isinstance(event, PartSeen):
+        return take_part(setup, state, event)
     if isinstance(event, Gap):
         _take_gap(setup, state, event)
         return []

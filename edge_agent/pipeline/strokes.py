@@ -5,6 +5,7 @@ from edge_agent.force.flaws import flaws
 from edge_agent.force.views import Cleaned
 from edge_agent.pipeline import station as stations
 from edge_agent.pipeline.alarms import is_active, set_alarm, wear_alarms
+from edge_agent.pipeline.fusion import with_camera
 from edge_agent.pipeline.setup import Setup
 from edge_agent.pipeline.state import ToolState
 from edge_agent.pipeline.station import LASTING_STROKES
@@ -43,11 +44,13 @@ def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
         "teaching": teaching,
         "no_envelope": not teaching and not state.watch.channels,
         "model_mismatch": setup.mismatch is not None,
-        "no_model": setup.mismatch is None and all(each.tracker is None for each in setup.stations),
+        "no_model": setup.mismatch is None
+        and not any(each.tracker or each.photo_scale for each in setup.stations),
         "unknown_start": any(stations.unknown_start(state.stations[wear.station]) for wear in wears),
         "wrong_tool": is_active(state, "wrong_tool"),
         "stroke_fault": is_active(state, "stroke_fault"),
         "friction": state.watch.friction,
+        "sensors_disagree": is_active(state, "sensors_disagree"),
     }
     state.after_gap = False
     quality += [word for word, holds in conditions.items() if holds]
@@ -56,7 +59,7 @@ def take_stroke(setup: Setup, state: ToolState, stroke: Stroke) -> list[Result]:
         state.name,
         state.life,
         state.stroke,
-        setup.model.id if setup.model else None,
+        setup.model_id,
         state.context,
         *measure_forces(cleaned.curves if cleaned else None, setup.signal),
         wear=min(wears, key=urgency),
@@ -81,7 +84,8 @@ def report_stations(setup: Setup, state: ToolState) -> tuple[Wear, ...]:
             own.reading is not None or (own.track and own.track.evidence_seen)
         )
         trusted = not (_wrong_tool(state, station.name) or unproven or station.name in faulty)
-        wears.append(stations.report(station, own, teaching=state.watch.teaching, trusted=trusted))
+        by_force = stations.report(station, own, teaching=state.watch.teaching, trusted=trusted)
+        wears.append(with_camera(station, own, by_force))
     return tuple(wears)
 
 

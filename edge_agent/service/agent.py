@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
@@ -27,6 +28,7 @@ from edge_agent.store.store import Store
 
 log = logging.getLogger(__name__)
 _SYNC_S = 0.75  # with the time that a flush takes, a power cut loses at most a second
+_LISTENER_S = 2.5  # for each to finish its work at a stop
 _SWITCH_INTERVAL_S = 0.0005  # Python's 5 ms would let one busy thread delay every message
 
 
@@ -62,7 +64,7 @@ class Agent:
             setups = self._reloader.load(config)
             for note in setups.notes:
                 log.info("%s", note)
-            worker = Worker(config, self._source, setups, store, board, clock, last)
+            worker = Worker(config, self._source, setups, store, board, clock, last, self._inbox)
             if publisher:
                 running.callback(self._spawn("publisher", publisher.run).join, GOODBYE_S + 0.5)
                 running.callback(publisher.stop)
@@ -70,12 +72,14 @@ class Agent:
                 log.warning("The config has no [mqtt] table, so messages stay in the outbox.")
             running.enter_context(serve_commands(config.state_dir, self._order_from_cli))
             running.callback(self._spawn("sync", lambda: self._keep_synced(store)).join)
+            for name, listener in worker.listeners.items():
+                running.callback(self._spawn(name, partial(listener.run, self._stopping)).join, _LISTENER_S)
             running.callback(self._stopping.set)
             downtime = last.downtime(clock) if last else None
             start = Start(last.position if last else None, downtime, clock.now, self._stopping)
             self._spawn("reloader", lambda: self._reloader.run(setups, self._stopping))
             self._spawn("source", lambda: self._measure(start))
-            if error := worker.run(self._inbox):
+            if error := worker.run():
                 raise error
 
     def _publisher(self, settings: MqttSettings, store: Store, board: Board) -> Publisher:

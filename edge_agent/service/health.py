@@ -9,6 +9,7 @@ from edge_agent.messages.values import timestamp
 from edge_agent.mqtt.board import Board
 from edge_agent.service.clock import Clock
 from edge_agent.service.config import Config
+from edge_agent.service.listeners import Listeners
 from edge_agent.service.outlet import Outlet
 from edge_agent.service.press import Press
 from edge_agent.service.sensor_alarms import SensorAlarms, source_health
@@ -30,6 +31,7 @@ class Health:
         self,
         config: Config,
         source: Source,
+        listeners: Listeners,
         press: Press,
         outlet: Outlet,
         store: Store,
@@ -39,6 +41,7 @@ class Health:
         self._config, self._press, self._outlet = config, press, outlet
         self._store, self._board, self._clock = store, board, clock
         self._source, self._sensor_alarms = source, SensorAlarms(outlet)
+        self._listeners = listeners
         self._began_s = clock.now()
         self._drops_reported = int(store.get(_DROPS_REPORTED) or 0)
         self._drops_reported_at = self._began_s - _DROP_REPORT_S
@@ -60,6 +63,10 @@ class Health:
         self._outlet.set_own_alarm("clock_unset", _UNSET if self._clock.condition == "unset" else None)
         self._outlet.set_own_alarm("disk_full", self._store.problem)
         self._sensor_alarms.look(self._source.health())
+        camera = self._listeners.camera.health() if self._listeners.camera else None
+        if camera is None or camera.connected or camera.fault:  # else nothing is known yet
+            self._outlet.set_own_alarm("camera_lost", camera.fault if camera else None)
+        self._outlet.set_own_alarm("camera_unusable", camera.unusable if camera else None)
         self._look_for_namesake()
         dropped, now = self._store.progress.dropped, self._clock.now()
         if dropped > self._drops_reported and (last_time or now >= self._drops_reported_at + _DROP_REPORT_S):
@@ -87,9 +94,11 @@ class Health:
     def message(self) -> HealthMessage:
         broker, setup = self._board.health(), self._press.mounted.setup
         problems = [a.message for a in self._outlet.alarms.values() if a.active and a.tool is None]
-        problems += filter(
-            None, [broker.problem, _NOBODY if broker.subscribers is False else None, setup.mismatch]
-        )
+        listeners = self._listeners
+        recorder = listeners.recorder.health() if listeners.recorder else None
+        page = listeners.page.health() if listeners.page else None
+        problems += filter(None, (each.problem for each in (broker, recorder, page) if each))
+        problems += [_NOBODY] * (broker.subscribers is False) + setup.mismatches
         return HealthMessage(
             press=self._config.press,
             time=timestamp(self._clock.wall()),
@@ -101,6 +110,9 @@ class Health:
             cpu_s=round(time.process_time(), 3),
             clock=self._clock.condition,
             source=source_health(self._config.source.kind, setup.signal, self._source.health(), self.gaps),
+            camera=listeners.camera.health() if listeners.camera else None,
             broker=broker,
             outbox=self._store.health(),
+            recorder=recorder,
+            page=page,
         )

@@ -1,4 +1,4 @@
-"""The one queue into the pipeline's thread, which gives strokes and commands one order."""
+"""The one queue into the pipeline's thread, which gives strokes, photos and commands one order."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -10,8 +10,10 @@ from typing import TypeAlias
 from edge_agent.messages.requests import Reply, id_of
 from edge_agent.service.setups import Setups
 from edge_agent.sources.base import Measured
+from edge_agent.types import PartSeen, Pixels
 
 _MOST_STROKES = 8
+_MOST_PHOTOS = 4
 _MOST_COMMANDS = 1000
 
 
@@ -21,6 +23,12 @@ class Order:
     via: str
     retained: bool
     answer: Callable[[bytes], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    part: PartSeen
+    pixels: Pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +48,14 @@ class Stop:
     error: BaseException | None = None  # that ended a thread
 
 
-Item: TypeAlias = Measured | Order | Reloaded | SourceEnded | Stop
+Item: TypeAlias = Measured | Photo | Order | Reloaded | SourceEnded | Stop
 
 
 class Inbox:
     def __init__(self) -> None:
         self._queue: SimpleQueue[Item] = SimpleQueue()
         self._stroke_places = threading.Semaphore(_MOST_STROKES)
+        self._photo_places = threading.Semaphore(_MOST_PHOTOS)
         self._command_places = threading.Semaphore(_MOST_COMMANDS)
 
     def feed(self, measured: Iterable[Measured], stopping: threading.Event) -> None:
@@ -56,6 +65,12 @@ class Inbox:
             if stopping.is_set():
                 return
             self._queue.put(item)
+
+    def show(self, part: PartSeen, pixels: Pixels) -> bool:
+        """False where the pipeline has had no room for a while."""
+        if has_room := self._photo_places.acquire(timeout=0.5):
+            self._queue.put(Photo(part, pixels))
+        return has_room
 
     def order(self, order: Order) -> None:
         """Never waits, so that a flood of commands cannot hold up delivery."""
@@ -76,6 +91,8 @@ class Inbox:
             item = self._queue.get(timeout=timeout_s)
             if isinstance(item, tuple):
                 self._stroke_places.release()
+            elif isinstance(item, Photo):
+                self._photo_places.release()
             elif isinstance(item, Order):
                 self._command_places.release()
             return item

@@ -1,4 +1,4 @@
-"""Turns results into messages: strokes and events for the outbox, and the alarms as they stand."""
+"""Turns results into messages: strokes, parts and events for the outbox, and the alarms as they stand."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -9,14 +9,18 @@ from pydantic import TypeAdapter
 
 from edge_agent.errors import InputError
 from edge_agent.messages import topics
+from edge_agent.messages.part import PartMessage, part_message
 from edge_agent.messages.reports import AlarmMessage, EventMessage, StateMessage, describe_alarm
 from edge_agent.messages.stroke import stroke_message
 from edge_agent.messages.values import random_id, timestamp
+from edge_agent.news import News, PartNews, StrokeNews
 from edge_agent.pipeline import standing
-from edge_agent.results import Alarm, Detail, Notice, Result, StrokeResult
+from edge_agent.results import Alarm, Detail, Notice, PartResult, Result, StrokeResult
 from edge_agent.service.clock import Clock
+from edge_agent.service.inbox import Photo
 from edge_agent.service.press import Press
 from edge_agent.store.store import Store
+from edge_agent.types import Stroke
 
 log = logging.getLogger(__name__)
 _ALARMS = "alarms"
@@ -29,12 +33,18 @@ class Outlet:
         self._ids = (f"{start}-{counter}" for start in [random_id()] for counter in count(1))
         self._clock_stepped = False  # since the last stroke
         self.alarms = _STORED_ALARMS.validate_json(store.get(_ALARMS) or b"{}")  # replaced on each change
+        self.news: list[News] = []  # until the worker passes it on
         self.follow_tool()
 
-    def emit(self, results: Iterable[Result]) -> None:
+    def emit(self, results: Iterable[Result], cause: object = None) -> None:
+        """`cause` is the stroke or photo that gave these results."""
         for result in results:
             if isinstance(result, StrokeResult):
-                self._stroke(result)
+                assert isinstance(cause, Stroke)
+                self._stroke(result, cause)
+            elif isinstance(result, PartResult):
+                assert isinstance(cause, Photo)
+                self.news.append(PartNews(self._part(result), cause.pixels))
             elif isinstance(result, Notice):
                 self.event(result.kind, result.message, result.detail, result.time_s)
             else:
@@ -63,6 +73,7 @@ class Outlet:
             detail=dict(detail),
         )
         self._store.append(topics.EVENT, event.encode())
+        self.news.append(event)
 
     def clock_stepped(self, step_s: float) -> None:
         self._clock_stepped = True
@@ -106,7 +117,7 @@ class Outlet:
                 "tool": state.name,
                 "life": state.life,
                 "stroke": state.stroke,
-                "model": setup.model.id if setup.model else None,
+                "model": setup.model_id,
                 "context": state.context,
                 "setup_mode": state.setup_mode,
                 "wear": stations[0],
@@ -115,7 +126,7 @@ class Outlet:
             }
         )
 
-    def _stroke(self, result: StrokeResult) -> None:
+    def _stroke(self, result: StrokeResult, stroke: Stroke) -> None:
         flags = {"clock_unset": self._clock.condition == "unset", "clock_stepped": self._clock_stepped}
         quality = (*result.quality, *(word for word, holds in flags.items() if holds))
         self._clock_stepped = False
@@ -123,6 +134,15 @@ class Outlet:
         seq = self._store.newest[topics.STROKE] + 1
         message = stroke_message(result, press=self._name, message_id=next(self._ids), seq=seq)
         self._store.append(topics.STROKE, message.encode())
+        mounted = self._press.mounted
+        envelopes = {i: (each.envelope, each.peak) for i, each in mounted.state.watch.channels.items()}
+        self.news.append(StrokeNews(message, stroke, mounted.setup, envelopes))
+
+    def _part(self, result: PartResult) -> PartMessage:
+        seq, time_s = self._store.newest[topics.PART] + 1, self._clock.wall(result.part.time_s)
+        message = part_message(result, time_s, press=self._name, message_id=next(self._ids), seq=seq)
+        self._store.append(topics.PART, message.encode())
+        return message
 
     def _alarm(self, alarm: Alarm, tool: str | None) -> None:
         shown = AlarmMessage(

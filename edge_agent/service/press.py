@@ -13,7 +13,8 @@ from edge_agent.service.config import Config
 from edge_agent.service.setups import Setups
 from edge_agent.store.store import Store
 from edge_agent.store.tools import Shelf, copy_state, export_state, import_state
-from edge_agent.types import Gap, Stroke
+from edge_agent.types import Gap, PartSeen, Stroke
+from edge_agent.vision.model import VisionModel
 
 _MOUNTED = "mounted"
 
@@ -39,9 +40,13 @@ class Press:
         self._changed = state is None
         store.put(_MOUNTED, name.encode())
 
-    def take(self, event: Stroke | Gap | commands.Command) -> list[Result]:
+    def take(self, event: Stroke | PartSeen | Gap | commands.Command) -> list[Result]:
         self._changed = True
         return step(self.mounted.setup, self.mounted.state, event)
+
+    def vision_of(self, tool: str | None) -> VisionModel | None:
+        """From any thread. None is the mounted tool."""
+        return (self.mounted.setup if tool is None else self._setups.of(tool)).vision
 
     def adopt(self, setups: Setups) -> None:
         """The tool's state follows at its next use, and its wear carries on."""

@@ -12,7 +12,7 @@ from edge_agent.service.setups import Setups
 from edge_agent.store.installed import Installed
 from edge_agent.types import Signal
 
-_RESTART_KEYS = ("press", "state_dir", "source", "mqtt", "outbox")
+_RESTART_KEYS = ("press", "state_dir", "source", "camera", "mqtt", "outbox", "recordings", "web")
 
 
 class Reloader:

@@ -11,7 +11,7 @@ from edge_agent.messages.stroke import stroke_message
 from edge_agent.messages.values import random_id
 from edge_agent.pipeline import Setup, new_tool, step
 from edge_agent.readers import Recording
-from edge_agent.results import Alarm, StrokeResult, Wear
+from edge_agent.results import Alarm, Notice, StrokeResult, Wear
 from edge_agent.types import Gap
 
 _NO_STROKES = (
@@ -34,7 +34,7 @@ def print_messages(recording: Recording, setup: Setup, out: BinaryIO, notes: Tex
                         result, press="replay", message_id=f"{start_id}-{strokes}", seq=strokes
                     )
                     out.write(message.encode() + b"\n")
-                else:
+                elif isinstance(result, Alarm | Notice):
                     text = describe_alarm(result) if isinstance(result, Alarm) else result.message
                     print(f"Stroke {state.stroke}: {text}", file=notes)
     out.flush()

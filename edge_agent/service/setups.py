@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from edge_agent.bundle import load_bundle
+from edge_agent.bundle import Bundle, load_bundle
 from edge_agent.errors import InputError
 from edge_agent.pipeline import Setup
 from edge_agent.service.config import Config, ToolConfig
 from edge_agent.store.installed import FOLDER, Installed
 from edge_agent.types import Signal
-from edge_agent.wear.model import ForceModel
 
 
 class Origin(NamedTuple):
@@ -38,7 +37,7 @@ def named_tools(config: Config, installed: Installed) -> list[str | None]:
     return [None, *sorted(config.tools.keys() | installed.tools.keys())]
 
 
-def open_bundle(path: Path) -> ForceModel:
+def open_bundle(path: Path) -> Bundle:
     try:
         return load_bundle(path)
     except InputError:
@@ -54,12 +53,18 @@ class Setups:
         """For all tools, unless some are given."""
         self.by_tool: dict[str | None, Setup] = {}
         self.notes: list[str] = []
-        self._models: dict[Path, ForceModel] = {}
+        self._models: dict[Path, Bundle] = {}
         for tool in tools or named_tools(config, installed):
             origin = find_bundle(config, installed, tool)
-            model = self._model(origin) if origin else None
+            bundle = self._model(origin) if origin else None
             try:
-                self.by_tool[tool] = Setup(signal, config.tools.get(tool or "", ToolConfig()), model)
+                self.by_tool[tool] = Setup(
+                    signal,
+                    config.tools.get(tool or "", ToolConfig()),
+                    bundle.force if bundle and config.has_force else None,
+                    bundle.vision if bundle and config.camera else None,
+                    simulated_photos=bool(config.camera and config.camera.simulated),
+                )
             except InputError as error:
                 raise InputError(f"tools.{tool}.{error}") from error
             if installed.history(tool) and configured_bundle(config, tool):
@@ -71,10 +76,11 @@ class Setups:
     def refuse_mismatch(self, before: "Setups | None" = None) -> None:
         """One that stood `before` is no reason to refuse new limits."""
         for tool, setup in self.by_tool.items():
-            if setup.mismatch and not (before and before.of(tool).mismatch == setup.mismatch):
-                raise InputError(setup.mismatch if tool is None else f"Tool {tool}: {setup.mismatch}")
+            for mismatch in setup.mismatches:
+                if not (before and mismatch in before.of(tool).mismatches):
+                    raise InputError(mismatch if tool is None else f"Tool {tool}: {mismatch}")
 
-    def _model(self, origin: Origin) -> ForceModel:
+    def _model(self, origin: Origin) -> Bundle:
         if origin.path not in self._models:
             try:
                 self._models[origin.path] = open_bundle(origin.path)

@@ -13,7 +13,8 @@ from edge_agent.service.clock import STEP_S, Clock
 from edge_agent.service.config import Config
 from edge_agent.service.desk import RELOAD_REFUSED, Desk
 from edge_agent.service.health import Health
-from edge_agent.service.inbox import Inbox, Order, Reloaded, SourceEnded, Stop
+from edge_agent.service.inbox import Inbox, Order, Photo, Reloaded, SourceEnded, Stop
+from edge_agent.service.listeners import open_listeners
 from edge_agent.service.outlet import Outlet
 from edge_agent.service.press import Press
 from edge_agent.service.setups import Setups
@@ -40,11 +41,15 @@ class Worker:
         board: Board,
         clock: Clock,
         last: Bookmark | None,
+        inbox: Inbox,
     ) -> None:
         self._config, self._store, self._board, self._clock = config, store, board, clock
         self._press = Press(config, setups, store, clock)
         self._outlet = Outlet(config.press, self._press, store, clock)
-        self._health = Health(config, source, self._press, self._outlet, store, board, clock)
+        self._inbox = inbox
+        listeners = open_listeners(config, clock.now, inbox, board, self._press.vision_of)
+        self.listeners = listeners.by_name()
+        self._health = Health(config, source, listeners, self._press, self._outlet, store, board, clock)
         self._desk = Desk(self._press, self._outlet, self._health, store, clock)
         self._supervisor = Supervisor(source.stalled_s)
         self._position = last.position if last else None
@@ -59,16 +64,19 @@ class Worker:
         self._announce(last)
         self._finish_round(active=True)
 
-    def run(self, inbox: Inbox) -> Exception | None:
+    def run(self) -> Exception | None:
         """Until it is stopped, or the source has ended and all is delivered. Returns the source's error."""
         ended: SourceEnded | None = None
         self._supervisor.ready()
         while not (ended and self._is_delivered()):
-            item, active = inbox.take(0.1), False
-            batch_ends = time.monotonic() + _BATCH_S
-            while isinstance(item, tuple | Order | Reloaded):
+            item, active = self._inbox.take(0.1), False
+            batch_ends, only_photos = time.monotonic() + _BATCH_S, True
+            while isinstance(item, tuple | Photo | Order | Reloaded):
                 self._take(item)
-                item, active = inbox.take(0) if time.monotonic() < batch_ends else None, True
+                # A photo waits for the next stroke's commit, which spares the disk one of its own.
+                only_photos &= isinstance(item, Photo)
+                left_s, active = batch_ends - time.monotonic(), True
+                item = self._inbox.take(left_s if only_photos else 0) if left_s > 0 else None
             self._finish_round(active=active)
             self._supervisor.pipeline_moved()
             if isinstance(item, Stop):
@@ -84,7 +92,7 @@ class Worker:
         self._finish_round(active=True)
         return ended.error if ended else None
 
-    def _take(self, item: Measured | Order | Reloaded) -> None:
+    def _take(self, item: Measured | Photo | Order | Reloaded) -> None:
         self._health.look_at_clock()
         self._state_is_stale = True
         if isinstance(item, Order):
@@ -93,12 +101,15 @@ class Worker:
         if isinstance(item, Reloaded):
             self._unanswered.append((item.order, self._desk.finish_reload(item)))
             return
+        if isinstance(item, Photo):
+            self._outlet.emit(self._press.take(item.part), item)
+            return
         event, self._position = item
         if isinstance(event, Gap):
             self._health.gaps += 1
             detail = {"cause": event.cause, "duration_s": event.duration_s}
             self._outlet.event("gap", describe_gap(event), detail, event.time_s, logging.WARNING)
-        self._outlet.emit(self._press.take(event))
+        self._outlet.emit(self._press.take(event), event)
 
     def _finish_round(self, *, active: bool) -> None:
         now = time.monotonic()
@@ -114,6 +125,10 @@ class Worker:
         urgent = bool(self._unanswered) or self._outlet.alarms is not self._shown_alarms
         if urgent or upkeep_is_due:
             self._show(saved, report_is_due)
+        news, self._outlet.news = self._outlet.news, []
+        for listener in self.listeners.values():
+            for each in news:
+                listener.hear(each)
         if self._unanswered:
             self._answer(saved)
 
@@ -155,7 +170,9 @@ class Worker:
             self._state_is_stale = False
             self._board.retain(topics.STATE, self._outlet.state().encode())
         health = self._health.message()
+        gist: tuple[object, ...]
         gist = (health.problems, health.clock, health.broker, health.outbox.dropped, health.source.connected)
+        gist += (health.camera and health.camera.connected, health.page)
         if report_is_due or gist != self._shown_health:
             self._shown_health = gist
             self._board.retain(topics.HEALTH, health.encode())
@@ -165,8 +182,8 @@ class Worker:
     def _announce(self, last: Bookmark | None) -> None:
         state = self._press.mounted.state
         self._outlet.event("started", f"Started, with tool {state.name} at stroke {state.stroke}.", {})
-        if mismatch := self._press.mounted.setup.mismatch:
-            log.warning("%s Strokes get no wear value.", mismatch)
+        for mismatch in self._press.mounted.setup.mismatches:
+            log.warning("%s That model gives no wear value.", mismatch)
         if skipped := self._store.skipped:
             message = f"After a power cut, damage or restore, seq goes on at {skipped.stop}, so none repeats."
             detail = {"first": skipped[0], "last": skipped[-1]}

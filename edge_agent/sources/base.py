@@ -14,6 +14,7 @@ from edge_agent.types import Gap, Signal, Stroke
 if TYPE_CHECKING:
     from edge_agent.acquisition.report import DeviceHealth
 
+NO_SOURCE = "none"
 Position: TypeAlias = dict[str, Any]  # JSON values, committed with each stroke
 Measured: TypeAlias = tuple[Stroke | Gap, Position | None]
 

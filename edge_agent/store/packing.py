@@ -10,7 +10,8 @@ _VOCABULARY = (
     b'"stroke":,"time":"20Z","model":null,"context":{"job":null,"coil":null},"force":{"peak":,"reverse":-,'
     b'"unit":"kN"},"channels":{"ch0":{"peak":,"reverse":-,"work":}},"wear":{"station":"main","life":"",'
     b'"stroke":,"quantity":"edge_radius","index":,"value":,"low":,"high":,"unit":"um","limit":200.0,'
-    b'"stage":"steady","remaining_strokes":,"remaining_low":,"remaining_high":},"anomaly":false,'
+    b'"stage":"steady","remaining_strokes":,"remaining_low":,"remaining_high":,"force":null,'
+    b'"camera":null},"anomaly":false,'
     b'"anomalies":[],"quality":[]}'
 )
 _WINDOW_BITS = 12  # a small window is quicker to set up, and messages are short

@@ -7,6 +7,8 @@ import numpy as np
 from edge_agent.plain import Array
 from edge_agent.types import Floats
 
+_MICROMETRES = {"um": 1.0, "mm": 1000.0}
+
 
 @dataclass(frozen=True)
 class Growth:
@@ -56,3 +58,11 @@ class Evidence:
 
     value: float
     variance: float
+
+
+def convert(wear: float, unit: str | None, to_unit: str) -> float | None:
+    """None where one is a length and the other is not."""
+    if unit == to_unit:
+        return wear
+    both_lengths = unit in _MICROMETRES and to_unit in _MICROMETRES
+    return wear * _MICROMETRES[str(unit)] / _MICROMETRES[to_unit] if both_lengths else None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_agent.bundle import load_bundle
+from edge_agent.bundle import load_force
 from edge_agent.pipeline import Setup, new_tool, step
 from edge_agent.pipeline.settings import ToolSettings
 from edge_agent.results import Alarm, Notice, StrokeResult
@@ -17,7 +17,7 @@ MODELS = Path(__file__).parents[2] / "models"
 
 @cache
 def bundle(process):
-    return load_bundle(MODELS / process)
+    return load_force(MODELS / process)
 
 
 @cache

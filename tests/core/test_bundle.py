@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from edge_agent.bundle import load_bundle
+from edge_agent.bundle import load_force
 from edge_agent.bundle.manifest import bundle_id
 from edge_agent.errors import InputError
 from tests.core.press import MODELS
@@ -23,7 +23,7 @@ def edit_manifest(folder, edit, *, sign):
 
 @pytest.mark.parametrize("process", ["fine", "shear"])
 def test_the_shipped_bundles_load_silently_and_are_marked_simulated(process, capfd):
-    assert load_bundle(MODELS / process).spec.signal.simulated
+    assert load_force(MODELS / process).spec.signal.simulated
     assert capfd.readouterr().err == ""
 
 
@@ -31,16 +31,16 @@ def test_the_shipped_bundles_load_silently_and_are_marked_simulated(process, cap
 def test_a_cut_or_missing_file_is_named(folder, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:200])
     with pytest.raises(InputError, match=f"damaged: {name}"):
-        load_bundle(folder)
+        load_force(folder)
     (folder / name).unlink()
     with pytest.raises(InputError, match=f"has no {name}"):
-        load_bundle(folder)
+        load_force(folder)
 
 
 def test_the_simulated_mark_cannot_be_edited_away(folder):
     edit_manifest(folder, lambda d: d["force"]["model"]["signal"].update(simulated=False), sign=False)
     with pytest.raises(InputError, match="changed after the export"):
-        load_bundle(folder)
+        load_force(folder)
 
 
 def test_the_test_vectors_catch_other_preprocessing(folder):
@@ -50,10 +50,10 @@ def test_the_test_vectors_catch_other_preprocessing(folder):
         sign=True,
     )
     with pytest.raises(InputError, match="other answers"):
-        load_bundle(folder)
+        load_force(folder)
 
 
 def test_a_newer_format_is_refused(folder):
     edit_manifest(folder, lambda d: d.update(format=99), sign=True)
     with pytest.raises(InputError, match="format 99"):
-        load_bundle(folder)
+        load_force(folder)

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from edge_agent.bundle import load_bundle
+from edge_agent.bundle import load_force
 from edge_agent.bundle.litert import LiteNetwork
 from edge_agent.errors import InputError
 from tests.core.press import Tool, life
@@ -66,12 +66,12 @@ def test_the_bundle_gives_the_float_models_wear_on_a_new_life(exported, new_life
     assert ("agree with TSFEL" in printed) == (method == "pca")
     messages = replay(new_life / "life-1.npy", "--model", bundle, "--new-tool")
     assert {(m["model"], m["wear"]["unit"], m["wear"]["quantity"]) for m in messages} == {
-        (load_bundle(bundle).id, "um", "edge_radius")
+        (load_force(bundle).id, "um", "edge_radius")
     }
     signal, strokes, _ = life(run_strokes=400, life_strokes=500)
     quantized, in_float = (
         replay_in_float(model, signal, strokes)["main"].value
-        for model in (load_bundle(bundle), load_run(run).float_model())
+        for model in (load_force(bundle), load_run(run).float_model())
     )
     assert np.abs(quantized - in_float).max() < 0.03 * np.ptp(in_float)
     miss = np.array([m["wear"]["value"] for m in messages]) - truth_um(new_life)[:, 0]
@@ -88,7 +88,7 @@ def test_the_papers_estimators_give_no_value_from_an_unknown_start(exported, new
 @pytest.mark.parametrize("cut", [0, 3, 19, 55])
 def test_the_papers_estimators_survive_a_restart(exported, cut):
     signal, strokes, _ = life(run_strokes=80)
-    model = load_bundle(exported("pca")[1])
+    model = load_force(exported("pca")[1])
     assert_restoring_changes_nothing(lambda: Tool(signal, model), strokes, cut)
 
 
@@ -98,7 +98,7 @@ def test_fit_and_export_repeat_to_the_byte(exported, lives, tmp_path, method):
     run, bundle, _ = exported(method)
     assert all(file.read_bytes() == (tmp_path / "run" / file.name).read_bytes() for file in run.iterdir())
     trainer("export", tmp_path / "run", "--out", tmp_path / "bundle")
-    assert load_bundle(tmp_path / "bundle").id == load_bundle(bundle).id
+    assert load_force(tmp_path / "bundle").id == load_force(bundle).id
 
 
 @pytest.mark.parametrize("quantization", QUANTIZATIONS)
@@ -145,7 +145,7 @@ def test_export_fails_where_a_feature_differs_from_tsfel(exported, tmp_path, mon
 def test_a_run_and_a_bundle_are_not_mistaken_for_each_other(exported):
     run, bundle, _ = exported("auto")
     with pytest.raises(InputError, match="training run"):
-        load_bundle(run)
+        load_force(run)
     with pytest.raises(InputError, match="not a run"):
         trainer("export", bundle, "--out", bundle.parent / "other")
     with pytest.raises(InputError, match="other files"):

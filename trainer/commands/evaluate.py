@@ -19,7 +19,7 @@ def evaluate(
     unit: Unit = None,
 ) -> None:
     """Score a bundle on new tool lives, each recorded from a regrind."""
-    from edge_agent.bundle import load_bundle
+    from edge_agent.bundle import load_force
     from edge_agent.bundle.manifest import RUN_FILE
     from trainer import evaluate as evaluation
     from trainer.data import Reading, load_data
@@ -29,7 +29,7 @@ def evaluate(
     from trainer.report.terminal import print_figures
 
     check_folder(out, REPORT_FIGURES, but_not=RUN_FILE)
-    model = load_bundle(bundle)
+    model = load_force(bundle)
     lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
     scores = evaluation.evaluate(model, lives)
     report = figures(data.resolve().name, lives.signal, scores)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_agent.bundle import load_bundle
+from edge_agent.bundle import load_force
 from edge_agent.errors import InputError
 from edge_agent.force.views import Cleaned, describe
 from edge_agent.pipeline.strokes import stroke_flaws
@@ -53,7 +53,7 @@ def trials(run: Run) -> Iterator[Trial]:
         files = bundle_files(run.model, models, quantization, strokes, inputs)
         with tempfile.TemporaryDirectory() as folder:
             write_folder(Path(folder), files)
-            model = load_bundle(folder)
+            model = load_force(folder)
         started = time.perf_counter()
         found = _wear_curves(model, lives)
         stroke_s = (time.perf_counter() - started) / sum(map(len, lives))

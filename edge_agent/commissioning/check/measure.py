@@ -102,7 +102,7 @@ def _cpu_s_a_stroke(config: Config, setups: Setups, strokes: Sequence[Stroke]) -
         outlet, costs_s = Outlet(config.press, press, store, clock), list[float]()
         for stroke in islice(cycle(strokes), _TRIAL_STROKES):
             began_s = time.process_time()
-            outlet.emit(press.take(stroke))
+            outlet.emit(press.take(stroke), stroke)
             press.stage()
             store.commit()
             costs_s.append(time.process_time() - began_s)

@@ -1,0 +1,1 @@
+"""Part cameras, and which stroke each of their frames belongs to."""

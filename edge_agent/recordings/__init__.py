@@ -1,0 +1,1 @@
+"""The training set that the agent collects."""

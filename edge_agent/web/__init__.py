@@ -1,0 +1,1 @@
+"""The page at the press, and the addresses for monitoring."""
