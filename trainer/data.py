@@ -35,6 +35,7 @@ class Reading:
 class Life:
     name: str
     strokes: tuple[Stroke, ...]  # `elapsed` covers those that were left out
+    from_new: bool = True  # stroke 1 followed a regrind; otherwise the tool's age at the start is unknown
 
     @property
     def numbers(self) -> Ints:
