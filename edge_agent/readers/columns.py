@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edge_agent.errors import InputError
 from edge_agent.readers.headings import fold, is_unit
-from edge_agent.readers.table import Table, open_table
+from edge_agent.readers.table import Table, open_tables
 
 _MOST_BYTES = 20_000_000
 _TOTALS = {"total", "sum", "summe", "gesamt"}  # a spreadsheet's last row
@@ -22,13 +22,18 @@ class NamedTable:
 
 def read_named_table(path: Path, required: Collection[str]) -> NamedTable:
     """The rows under the first line that names all `required` columns."""
-    table = open_table(path, _MOST_BYTES)
-    if path.stat().st_size > _MOST_BYTES:
+    if path.is_file() and path.stat().st_size > _MOST_BYTES:
         raise InputError(f"{path} is larger than {_MOST_BYTES // 10**6} MB, the limit for such a table.")
-    rows = table.rows()
-    header = next((row for row in rows if set(required) <= set(_columns(row.cells))), None)
-    if header is None:
+    found = []
+    for table in open_tables(path, _MOST_BYTES):
+        rows = table.rows()
+        if header := next((row for row in rows if set(required) <= set(_columns(row.cells))), None):
+            found.append((table, header, rows))
+    if not found:
         raise InputError(f"{path} needs a header line with the columns {', '.join(required)}.")
+    table, header, rows = found[-1]
+    if len(found) > 1:
+        raise table.fault(header.line, "an earlier sheet has such a table too. Join them, or hide one")
     columns = list(_columns(header.cells))
     if twice := next((name for name in columns if name and columns.count(name) > 1), None):
         raise table.fault(header.line, f"the column {twice!r} is there twice")

@@ -1,4 +1,4 @@
-"""A delimited text file as rows of cells, whatever its encoding, separator and decimal mark."""
+"""A table as rows of cells, whatever its encoding, separator and decimal mark."""
 
 import csv
 import re
@@ -16,6 +16,7 @@ from edge_agent.readers.cells import decimal_mark, marks_that_fit
 
 T = TypeVar("T")
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _CHUNK_CHARACTERS = 1 << 19
 _LONGEST_LINE = 1 << 25  # a stroke of 6 s at 100 kHz takes under half of this
 # Left free, the detector takes a short Western file for Arabic or Chinese.
@@ -89,7 +90,19 @@ class Table:
 
 
 def open_table(path: Path, head_bytes: int = 1 << 16) -> Table:
-    """The encoding is judged on the first `head_bytes`."""
+    """A text file, whose encoding is judged on the first `head_bytes`, or a workbook's first sheet."""
+    return open_tables(path, head_bytes)[0]
+
+
+def open_tables(path: Path, head_bytes: int) -> list[Table]:
+    if path.suffix.lower() in WORKBOOKS:
+        from edge_agent.readers.workbook import open_sheets
+
+        return open_sheets(path)
+    return [_open_text(path, head_bytes)]
+
+
+def _open_text(path: Path, head_bytes: int) -> Table:
     try:
         with path.open("rb") as file:
             head = file.read(head_bytes)
