@@ -37,10 +37,10 @@ def open_sheets(path: Path) -> list[Table]:
 
         if zipfile.is_zipfile(path):
             _check_size(path)
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(path) as book:
             for about in book.sheets_metadata:
                 if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
-                    sheet = book.get_sheet_by_name(about.name)
+                    sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                     values = sheet.to_python(preserve_errors=True)
                     if rows := tuple(_rows(values, 1 + (sheet.start or (0, 0))[0])):
                         typed = (cell for row in values[:2000] for cell in row if isinstance(cell, str))
