@@ -1,0 +1,90 @@
+"""An ordered map over this machine's cores or a Dask cluster, which can keep its results."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from edge_agent.errors import InputError
+from trainer.cache import Cache
+
+R = TypeVar("R")
+Task = tuple[Any, ...]
+
+_WORTH_WORKERS_S = 4.0  # of work: less is done before other processes have started and been fed
+
+
+@dataclass(frozen=True)
+class Workers:
+    """The default does everything in this process, and keeps nothing."""
+
+    jobs: int = 1
+    cluster: Any = None  # a joblib backend
+    cache: Cache | None = None
+
+    def map(
+        self,
+        function: Callable[..., R],
+        tasks: Sequence[Task],
+        *,
+        seconds_each: float = math.inf,
+        cache_as: type[R] | None = None,
+    ) -> Iterator[R]:
+        """`function(*task)` for each task, in their order, and the same wherever it is computed.
+
+        `function` is at the top of a module, and depends on its arguments alone: pass what a file holds, not
+        its path. `seconds_each` is a rough guess, by which a small job stays in this process. `cache_as` is
+        the dataclass that `function` returns, with its arrays as `edge_agent.plain.Array`; without it,
+        nothing is kept.
+        """
+        cache = self.cache
+        if cache is None or cache_as is None:
+            yield from self._compute(function, tasks, seconds_each)
+            return
+        entries = [cache.entry(function, task) for task in tasks]
+        known = [cache.load(entry, cache_as) for entry in entries]
+        missing = [task for task, result in zip(tasks, known, strict=True) if result is None]
+        computed = self._compute(function, missing, seconds_each)
+        for entry, result in zip(entries, known, strict=True):
+            if result is None:
+                result = next(computed)
+                cache.save(entry, result)
+            yield result
+        next(computed, None)  # lets joblib see that nothing was abandoned
+
+    def _compute(self, function: Callable[..., R], tasks: Sequence[Task], seconds_each: float) -> Iterator[R]:
+        small = not tasks or len(tasks) * seconds_each < _WORTH_WORKERS_S
+        if small or (self.cluster is None and min(self.jobs, len(tasks)) == 1):
+            return (_on_one_thread(function, task) for task in tasks)
+        # Without max_nbytes=None, joblib passes large arrays as pickles on disk.
+        parallel = joblib.Parallel(
+            -1 if self.cluster else self.jobs, self.cluster, "generator", max_nbytes=None, batch_size=1
+        )
+        results: Iterator[R] = parallel(joblib.delayed(_on_one_thread)(function, task) for task in tasks)
+        return results
+
+
+@contextmanager
+def open_workers(jobs: int | None, cluster: str | None, cache: Path | None) -> Iterator[Workers]:
+    """From the options in `trainer.commands.workers`. Open it first, so that a wrong one is refused early."""
+    with ExitStack() as stack:
+        kept, backend = Cache(cache) if cache else None, None
+        if cluster:
+            if not find_spec("distributed"):
+                raise InputError('--cluster needs Dask. In the checkout: pip install ".[trainer,dask]"')
+            from trainer.cluster import connect
+
+            backend = stack.enter_context(connect(cluster))
+        yield Workers(jobs or joblib.cpu_count(), backend, kept)
+
+
+def _on_one_thread(function: Callable[..., R], task: Task) -> R:
+    """The last bit of a sum depends on the number of threads, and UMAP magnifies it."""
+    with threadpool_limits(1):
+        return function(*task)
