@@ -14,6 +14,7 @@ from edge_agent.wear.growth import Growth, convert
 _INTERVAL_SPREADS = 1.645  # to either side, for 90 %
 _DISAGREE_SPREADS, _AGREE_SPREADS = 4.0, 2.5
 _HARMLESS_SHARE = 0.1  # of a life's wear: a smaller difference is never worth an alarm
+_INSPECTION_LASTS_LIVES = 0.1
 
 
 def with_camera(station: Station, state: StationState, by_force: Wear) -> Wear:
@@ -48,12 +49,14 @@ def _fused(wear: Wear, force: Estimate, camera: Estimate, state: StationState, g
         _AGREE_SPREADS if state.disagree else _DISAGREE_SPREADS
     )
     state.disagree = abs(apart) > max(allowed, _HARMLESS_SHARE * growth.wear_range / (1 + state.disagree))
-    value = force.value + share * apart
-    # The force's interval may be lopsided, and keeps its shape.
-    narrowed = math.sqrt(1 - share)
-    low, high = (value + (end - force.value) * narrowed for end in (force.low, force.high))
-    if state.disagree:  # one of them is wrong, and nothing tells which
+    if state.disagree:
+        # One of them is wrong, whatever its own spread says. Only a recent inspection tells which.
+        value = force.value if _just_inspected(state, growth) else force.value + apart / 2
         low, high = min(force.low, camera.low), max(force.high, camera.high)
+    else:
+        value = force.value + share * apart
+        # The force's interval may be lopsided, and keeps its shape.
+        low, high = (value + (end - force.value) * math.sqrt(1 - share) for end in (force.low, force.high))
     fewest, remaining, most = _remaining(wear, force, (high, value, low), growth)
     return replace(
         wear,
@@ -66,6 +69,12 @@ def _fused(wear: Wear, force: Estimate, camera: Estimate, state: StationState, g
         force=force,
         camera=camera,
     )
+
+
+def _just_inspected(state: StationState, growth: Growth) -> bool:
+    anchor = state.anchor
+    inspected = anchor.wear is not None and anchor.spread is None
+    return inspected and state.stroke - anchor.stroke <= _INSPECTION_LASTS_LIVES * growth.life_strokes
 
 
 def _remaining(wear: Wear, force: Estimate, fused: tuple[float, ...], growth: Growth) -> list[int | None]:
