@@ -6,6 +6,7 @@ speed, and does not depend on the sample rate or on where a stroke was cut from 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -62,9 +63,16 @@ def resample(curve: Floats, first: float, last: float, points: int) -> Floats:
     Taking means filters a faster signal as it is thinned; at the same rate it is linear interpolation.
     """
     step = (last - first) / points
-    edges = (first - 0.5) + step * np.arange(points + 1)
-    area = np.interp(edges, np.arange(-1, len(curve), dtype=float), np.concatenate(([0.0], curve.cumsum())))
+    edges = (first + 0.5) + step * _counting(points + 1)
+    summed = np.zeros(len(curve) + 1)
+    np.add.accumulate(curve, out=summed[1:])
+    area = np.interp(edges, _counting(len(summed)), summed)
     return (area[1:] - area[:-1]) / step
+
+
+@lru_cache(maxsize=8)
+def _counting(count: int) -> Floats:
+    return np.arange(count, dtype=float)
 
 
 def profile(curve: Floats, placement: Placement, span: Span, points: int) -> Floats:

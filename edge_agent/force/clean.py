@@ -1,5 +1,7 @@
 """Drift, tilt and polarity correction."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from edge_agent.types import Floats
@@ -14,9 +16,14 @@ def correct_drift(samples: Floats) -> Floats:
     idle = max(1, round(length * IDLE_SHARE))
     before = samples[..., :idle].sum(axis=-1, keepdims=True) / idle
     after = samples[..., -idle:].sum(axis=-1, keepdims=True) / idle
-    progress = (np.arange(length) - (idle - 1) / 2) / max(1, length - idle)
-    corrected: Floats = samples - (before + (after - before) * progress)
+    corrected: Floats = samples - (before + (after - before) * _progress(length, idle))
     return corrected
+
+
+@lru_cache(maxsize=8)
+def _progress(length: int, idle: int) -> Floats:
+    """From 0 in the middle of the first idle part to 1 in the middle of the last."""
+    return (np.arange(length) - (idle - 1) / 2) / max(1, length - idle)
 
 
 def clean(samples: Floats) -> Floats:

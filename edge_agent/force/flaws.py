@@ -1,5 +1,7 @@
 """Faults of measurement that make a stroke unfit for estimating wear."""
 
+import math
+
 import numpy as np
 
 from edge_agent.types import Floats, Signal
@@ -16,7 +18,7 @@ def flaws(samples: Floats, signal: Signal) -> tuple[str, ...]:
     if samples.size == 0:
         return ("missing_samples",)
     tops, bottoms = samples.max(axis=1).tolist(), samples.min(axis=1).tolist()
-    missing = not np.isfinite(tops + bottoms).all()
+    missing = not all(map(math.isfinite, tops + bottoms))
     clipped = False
     for channel, (values, top, bottom) in enumerate(zip(samples, tops, bottoms, strict=True)):
         if missing:
@@ -31,7 +33,7 @@ def flaws(samples: Floats, signal: Signal) -> tuple[str, ...]:
 
 def _is_rail(values: Floats, level: float, swing: float) -> bool:
     """Whether samples pile up at the extreme `level` as no peak, however broad or coarse, makes them."""
-    at = np.flatnonzero(values == level)
+    (at,) = (values == level).nonzero()
     if len(at) < FEWEST_FLAT:
         return False
     depth = np.abs(values - np.float64(level))

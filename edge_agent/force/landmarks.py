@@ -1,6 +1,7 @@
 """The moments of a force curve, to a fraction of a sample.
 
-Each is an average over many samples, so that noise neither moves it much nor biases it.
+Each is an average over many samples, so that noise neither moves it much nor biases it. Curves are short and
+each call runs several times a stroke, so these use numpy's cheapest calls, such as `argmax` for `max`.
 """
 
 from typing import TypeAlias
@@ -18,19 +19,19 @@ _TINY = 1e-300
 
 def top_force(curve: Floats) -> float:
     """The peak as a weighted mean of the top tenth: unlike the maximum, it does not grow with noise."""
-    highest = curve.max()
-    if highest <= 0:
+    floor = 0.9 * float(curve[curve.argmax()])
+    if floor <= 0:
         return _TINY
-    top = curve[curve > 0.9 * highest]
-    weight = top / highest - 0.9
-    return float(top @ weight / weight.sum())
+    excess = curve[curve > floor] - floor
+    return floor + float(excess.dot(excess) / np.add.reduce(excess))
 
 
 def rise(curve: Floats, peak: float, band: Band) -> float:
     """When the curve first climbs through `band`: the mean of its crossing times over those levels."""
     low, high = band[0] * peak, band[1] * peak
     arrived = int((curve >= high).argmax())
-    return arrived - 0.5 - float(np.maximum(curve[:arrived] - low, 0).sum()) / (high - low)
+    climbed = float(np.add.reduce(np.maximum(curve[:arrived], low))) - arrived * low
+    return arrived - 0.5 - climbed / (high - low)
 
 
 def fall(curve: Floats, peak: float, band: Band = MIDDLE) -> float:
@@ -54,11 +55,11 @@ def dip(curve: Floats, load_start: float, load_end: float, near: float | None = 
     searched = pull[earliest:latest]
     if len(searched) == 0 or pull[deepest := earliest + int(searched.argmax())] <= 0:
         return load_end, 0.0
-    weight = pull / pull[deepest] - 0.4
-    outside = np.flatnonzero(weight <= 0)
+    weight = pull - 0.4 * pull[deepest]
+    (outside,) = (weight <= 0).nonzero()
     split = int(outside.searchsorted(deepest))
     start = outside[split - 1] + 1 if split else 0
     stop = outside[split] if split < len(outside) else len(weight)
     lobe = weight[start:stop]
-    centre = lobe @ np.arange(start, stop) / lobe.sum()
+    centre = lobe.dot(np.arange(start, stop, dtype=float)) / np.add.reduce(lobe)
     return first + float(centre) + (width + 1) / 2, float(pull[deepest]) / width

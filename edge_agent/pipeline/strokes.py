@@ -124,7 +124,8 @@ def _count(setup: Setup, state: ToolState, stroke: Stroke) -> None:
 def _feed_stations(setup: Setup, state: ToolState, stroke: Cleaned, verdict: Verdict, elapsed: int) -> bool:
     """A fault on one channel keeps the stroke only from the stations that use it."""
     all_fit = True
-    for_model = Cleaned(*(each[setup.model_channels] for each in stroke))
+    in_order = setup.model_channels in ([], list(range(len(stroke.curves))))
+    for_model = stroke if in_order else Cleaned(*(each[setup.model_channels] for each in stroke))
     for station in setup.stations:
         own = state.stations[station.name]
         if any(channel in verdict.faults for channel in station.channels):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.force import landmarks
 from edge_agent.force.align import Placement, Template, place, profile
+from edge_agent.force.running import running
 from edge_agent.force.template import learn_template
 from edge_agent.force.views import unit_peak
 from edge_agent.plain import Array
@@ -96,7 +96,8 @@ def look(curve: Floats, watch: ChannelWatch) -> Look:
     play = min(_FRICTION_PLAY + change, _MOST_FRICTION_PLAY) * band.rubbing
     excess = shape - band.upper - play
     worst = int(excess.argmax())
-    under = float((band.lower - play - shape).max())
+    lack = band.lower - play - shape
+    under = float(lack[lack.argmax()])
     return Look(
         shape,
         peak,
@@ -155,5 +156,4 @@ def _band(template: Template, centre: Floats, variance: Floats) -> Band:
 def _highest_near(curves: Floats, reach: int) -> Floats:
     padded = np.full((len(curves), curves.shape[1] + 2 * reach), -np.inf)
     padded[:, reach:-reach] = curves
-    highest: Floats = sliding_window_view(padded, 2 * reach + 1, axis=1).max(axis=2)
-    return highest
+    return running(np.maximum, padded, 2 * reach + 1)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from edge_agent.force.detect.traces import binned, despiked
 from edge_agent.types import Floats
 
@@ -24,7 +22,7 @@ class Pulse(NamedTuple):
 def pulses(trace: Floats, heights: Floats, floor: float) -> Iterator[Pulse]:
     """The pulses higher than `floor`, in order. `heights` is the trace's prominence."""
     above = heights > floor
-    edges = (np.flatnonzero(above[1:] != above[:-1]) + 1).tolist()  # prominence is zero at both ends
+    edges = ((above[1:] != above[:-1]).nonzero()[0] + 1).tolist()  # prominence is zero at both ends
     done, last_fall = 0, -1.0
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
         while (start := max(start, done)) < stop and (height := float(heights[start:stop].max())) > floor:
@@ -38,8 +36,8 @@ def pulses(trace: Floats, heights: Floats, floor: float) -> Iterator[Pulse]:
 
 def _first_hump(heights: Floats, start: int, stop: int, height: float) -> tuple[int, int]:
     """The first and last bin of the first stretch above the foot that reaches half the height."""
-    first = start + int(np.argmax(heights[start:stop] > height / 2))
-    last = first + int(np.argmax(heights[first:] <= FOOT * height)) - 1
+    first = start + int((heights[start:stop] > height / 2).argmax())
+    last = first + int((heights[first:] <= FOOT * height).argmax()) - 1
     return first, last
 
 
@@ -47,7 +45,7 @@ def _measure(trace: Floats, heights: Floats, first: int, last: int) -> Pulse:
     peak = first + int(heights[first : last + 1].argmax())
     height = float(heights[peak])
     half = float(trace[peak]) - height / 2
-    upper = np.flatnonzero(trace[first : last + 1] > half)
+    (upper,) = (trace[first : last + 1] > half).nonzero()
     rise, fall = first + int(upper[0]), first + int(upper[-1])
     while trace[rise - 1] > half and rise > 1:
         rise -= 1

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge_agent.force.running import running
 from edge_agent.types import Floats
 
 
@@ -58,12 +59,7 @@ def view(samples: Floats, size: int, vibration: bool) -> tuple[Floats, Floats]:
 def prominence(trace: Floats, reach: int) -> Floats:
     """How far the trace falls on both sides of each bin, within `reach` bins. Zero on a step or a slope."""
     edge = np.full(reach, np.inf)
-    lowest = np.concatenate([edge, trace, edge])
-    span = 1
-    while span <= reach:
-        shift = min(span, reach + 1 - span)
-        lowest = np.minimum(lowest[:-shift], lowest[shift:])
-        span += shift
+    lowest = running(np.minimum, np.concatenate([edge, trace, edge]), reach + 1)
     heights: Floats = trace - np.maximum(lowest[: len(trace)], lowest[reach:])
     return heights
 
