@@ -29,6 +29,7 @@ class SeqMark:
         path = folder / FILE_NAME
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
         self._flushed: dict[str, int] = {}
+        self._noted: dict[str, int] = {}
         self.found: dict[str, int] = {}  # the newest numbers of the run before
         self.exact = False  # whether that run can have sent no higher ones
         try:
@@ -44,9 +45,15 @@ class SeqMark:
         """Call this before any of these messages is sent."""
         mark = {"format_version": FORMAT_VERSION, "boot": boot_id(), "closed": closed, "seq": newest}
         os.pwrite(self._file, json.dumps(mark).encode().ljust(_SECTOR_BYTES), 0)
-        if closed or any(seq > self._flushed.get(t, -RESERVE - 1) + RESERVE for t, seq in newest.items()):
+        self._noted = dict(newest)
+        self.flush(-1 if closed else RESERVE)
+
+    def flush(self, allowed_ahead: int = RESERVE // 2) -> None:
+        """From any thread. Called in good time, it spares `note` the wait."""
+        noted = self._noted
+        if any(seq > self._flushed.get(topic, -RESERVE - 1) + allowed_ahead for topic, seq in noted.items()):
             os.fsync(self._file)
-            self._flushed = dict(newest)
+            self._flushed = noted
 
     def close(self) -> None:
         os.close(self._file)

@@ -137,6 +137,7 @@ class Store:
         try:
             with sorted_errors():
                 flush(self.database.log_path)
+                self._mark.flush()
         except DiskError as error:
             self._write_problem = str(error)
             return False

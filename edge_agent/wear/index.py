@@ -14,6 +14,7 @@ _SIDE = 12  # strokes on each side of a step
 # The smallest step, in mean changes from stroke to stroke. The peak wanders more, so it needs a larger one.
 _LENGTH_STEP = 2.0
 _PEAK_STEP = 8.0
+_DECIMALS = 5  # of the logarithms, which are stored with each stroke
 _SMOOTHING = 1 / 25
 _NOISE_MEMORY = 200
 # Coils scatter about a mean, so the sum of their steps is drawn back to it and its errors cannot pile up.
@@ -55,8 +56,8 @@ def update(state: IndexState, length: float, peak: float, *, speed_free: bool) -
             )
         )
         state.jitter = a, b
-    state.lengths.append(length)
-    state.peaks.append(peak)
+    state.lengths.append(round(length, _DECIMALS))
+    state.peaks.append(round(peak, _DECIMALS))
     if len(state.lengths) <= 2 * _SIDE:
         return
     if state.zero is None:
