@@ -129,9 +129,9 @@ class LiveSource(Source):
             samples_kn = item.samples[:, : len(self._gains)] * self._gains
             cam = item.samples[:, -1] if self.signal.has_cam else None
             strokes = self._detector.feed(Block(samples_kn, item.time_s, cam))
-            self._sensors.take(samples_kn, len(strokes))
             self._scans += len(samples_kn)
             yield from strokes
+            self._sensors.take(samples_kn, len(strokes))
 
     def _position(self) -> Position:
         if (now := time.monotonic()) >= self._learned_at + LESSON_S or not self._learned["pattern"]:

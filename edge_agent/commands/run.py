@@ -1,5 +1,6 @@
 """`edge-agent run`."""
 
+import gc
 import logging
 import signal
 from pathlib import Path
@@ -28,4 +29,5 @@ def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
     signal.signal(signal.SIGHUP, lambda *_: agent.reload())
     if early_hangups:
         agent.reload()
+    gc.freeze()  # or a full collection would hold up a stroke while it walks all that was imported
     agent.run()

@@ -86,6 +86,10 @@ class Inbox:
         """Safe in a signal handler."""
         self._queue.put(item)
 
+    @property
+    def is_empty(self) -> bool:
+        return self._queue.empty()
+
     def take(self, timeout_s: float) -> Item | None:
         with suppress(Empty):
             item = self._queue.get(timeout=timeout_s)

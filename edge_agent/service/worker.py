@@ -26,6 +26,8 @@ from edge_agent.types import Gap
 log = logging.getLogger(__name__)
 CONNECTS = "connects"
 _BATCH_S = 0.05  # events that are already waiting share one commit, for at most this long
+_IDLE_S = 0.1
+_HEAD_START_S = 0.002  # for the publisher, before upkeep and listeners compete with it for Python's lock
 _UPKEEP_S = 0.5
 _REPORT_S = 10.0  # health is sent, and the time noted, at least this often
 _MOST_UNANSWERED = 1000
@@ -69,14 +71,7 @@ class Worker:
         ended: SourceEnded | None = None
         self._supervisor.ready()
         while not (ended and self._is_delivered()):
-            item, active = self._inbox.take(0.1), False
-            batch_ends, only_photos = time.monotonic() + _BATCH_S, True
-            while isinstance(item, tuple | Photo | Order | Reloaded):
-                self._take(item)
-                # A photo waits for the next stroke's commit, which spares the disk one of its own.
-                only_photos &= isinstance(item, Photo)
-                left_s, active = batch_ends - time.monotonic(), True
-                item = self._inbox.take(left_s if only_photos else 0) if left_s > 0 else None
+            item, active = self._take_batch()
             self._finish_round(active=active)
             self._supervisor.pipeline_moved()
             if isinstance(item, Stop):
@@ -91,6 +86,18 @@ class Worker:
         self._upkeep_at = self._report_at = 0.0
         self._finish_round(active=True)
         return ended.error if ended else None
+
+    def _take_batch(self) -> tuple[SourceEnded | Stop | None, bool]:
+        """Returns what ended the batch, and whether there was anything in it."""
+        item, active, only_photos = self._inbox.take(_IDLE_S), False, True
+        began_s = time.monotonic()
+        while isinstance(item, tuple | Photo | Order | Reloaded):
+            self._take(item)
+            # A photo waits for the next stroke's commit, which spares the disk one of its own.
+            active, only_photos = True, only_photos and isinstance(item, Photo)
+            left_s = began_s + (_IDLE_S if only_photos else _BATCH_S) - time.monotonic()
+            item = self._inbox.take(left_s if only_photos else 0) if left_s > 0 else None
+        return item, active
 
     def _take(self, item: Measured | Photo | Order | Reloaded) -> None:
         self._health.look_at_clock()
@@ -115,6 +122,8 @@ class Worker:
         now = time.monotonic()
         upkeep_is_due, report_is_due = now >= self._upkeep_at, now >= self._report_at
         saved = self._commit(with_bookmark=active or report_is_due)
+        if active and self._inbox.is_empty:
+            time.sleep(_HEAD_START_S)
         if upkeep_is_due:
             self._upkeep_at = now + _UPKEEP_S
             self._store.upkeep()
