@@ -40,6 +40,7 @@ class StationState:
     misfits: int = 0  # rises with each stroke that does not fit the tool, and falls with each that does
     misfit: str = ""  # how the latest of them did not
     wrong_tool: bool = False
+    aside: Anchor | None = None  # what was known of another quantity than the bundle's
     photos: PhotoTrend | None = None
     disagree: bool = False  # force and camera
 

@@ -12,7 +12,7 @@ from edge_agent.results import Wear
 from edge_agent.types import Floats
 from edge_agent.watch.envelope import POINTS, Look
 from edge_agent.wear import estimators, index, photos
-from edge_agent.wear.growth import Evidence, convert
+from edge_agent.wear.growth import Evidence, Growth, convert
 
 LASTING_STROKES = 5  # before a fault or a misfit counts as lasting, and before it counts as over
 _STALE_LIVES = 0.1  # of unusable strokes in a row, after which the last figure is not repeated
@@ -25,14 +25,15 @@ def adopt_model(station: Station, state: StationState) -> StationState:
         known, (quantity, unit) = state.track.outlook, state.scale
         stroke = state.stroke - state.unseen - state.track.strokes
         anchor = Anchor(stroke, False, known.value, known.spread, unit, quantity)
-    adopted = StationState(state.life, anchor, state.stroke, state.index, station.model_id)
+    adopted = StationState(state.life, anchor, state.stroke, state.index, station.model_id, aside=state.aside)
     if tracker := station.tracker:
         growth = tracker.growth
-        wear = None
-        if anchor.wear is not None and anchor.quantity in (None, growth.quantity):
-            wear = convert(anchor.wear, anchor.unit, growth.unit)
-        if wear is None and not anchor.new:
-            adopted.anchor = Anchor()  # what was known is of another quantity
+        if _in_terms_of(anchor, growth) is None and not anchor.new:
+            # What is known of another quantity waits, in case its bundle comes back.
+            waiting = state.aside if state.aside and _in_terms_of(state.aside, growth) is not None else None
+            adopted.aside = anchor if anchor.wear is not None else None if waiting else state.aside
+            anchor = adopted.anchor = waiting or Anchor(new=state.anchor.new)
+        wear = _in_terms_of(anchor, growth)
         from_start = anchor.new and state.stroke == 0
         track = tracker.start(new=anchor.new, changes_only=_relative(station) and not from_start)
         if wear is not None:
@@ -42,6 +43,12 @@ def adopt_model(station: Station, state: StationState) -> StationState:
             tracker.skip(track, state.stroke - anchor.stroke)
         adopted.track, adopted.scale = track, (growth.quantity, growth.unit)
     return adopted
+
+
+def _in_terms_of(anchor: Anchor, growth: Growth) -> float | None:
+    if anchor.wear is None or anchor.quantity not in (None, growth.quantity):
+        return None
+    return convert(anchor.wear, anchor.unit, growth.unit)
 
 
 def inspect(station: Station, state: StationState, wear: float, unit: str) -> None:

@@ -70,7 +70,7 @@ class Desk:
         is_lost = (
             state.model and before.wear.value is not None and state.wear.quantity != before.wear.quantity
         )
-        lost = " It measures another quantity, so the wear is not carried over." if is_lost else ""
+        lost = " It measures another quantity, so the wear is kept aside for a rollback." if is_lost else ""
         message = f"Reloaded. Tool {state.tool} runs with {bundle}.{lost} {reloaded.note}".rstrip()
         self._outlet.event("reloaded", message, {"model": state.model, "before": before.model})
         return Reply(id=request_id, ok=True, message=message)

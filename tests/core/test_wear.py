@@ -232,6 +232,24 @@ def test_wear_carries_on_across_a_change_of_bundle(signal, strokes, truth_um):
     assert second[0].wear.value == pytest.approx(first[-1].wear.value, abs=5)
 
 
+def test_wear_comes_back_after_a_bundle_of_another_quantity(signal, strokes):
+    fine = bundle("fine")
+    (station,) = fine.spec.stations
+    growth = replace(station.calibration.growth, quantity="worn_area", unit="pct")
+    other = replace(station, calibration=replace(station.calibration, growth=growth))
+    tool = Tool(signal, fine, new=False)
+    tool.run([*strokes[1000:1100], Inspect(0, 95.0, "um")])
+    (before,) = standing(tool.setup, tool.state)
+    tool.setup = Setup(
+        signal, ToolSettings(), replace(fine, id="area", spec=replace(fine.spec, stations=(other,)))
+    )
+    assert "unknown_start" in tool.run(strokes[1100:1110])[-1].quality
+    tool.setup = Setup(signal, ToolSettings(), fine)
+    (after,) = standing(tool.setup, tool.state)
+    assert after.value == pytest.approx(before.value, abs=2)
+    assert "unknown_start" not in tool.run(strokes[1110:1111])[-1].quality
+
+
 def test_a_regrind_can_be_undone(tool, strokes, truth_um):
     tool.run([*strokes[:2000], Regrind(0, "second")])
     (ground,) = standing(tool.setup, tool.state)
