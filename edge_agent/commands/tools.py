@@ -125,7 +125,7 @@ def acknowledge(
 def resend(
     first: Annotated[int, typer.Argument(metavar="FIRST")],
     last: Annotated[int, typer.Argument(metavar="LAST")],
-    topic: Annotated[str, typer.Option(metavar="stroke|event")] = "stroke",
+    topic: Annotated[str, typer.Option(metavar="stroke|part|event")] = "stroke",
     config: ConfigOption = DEFAULT_CONFIG,
     request_id: Id = None,
 ) -> None:

@@ -1,22 +1,26 @@
 """The way of one photo: into the trend of the station that the camera watches."""
 
+from dataclasses import replace
+
 from edge_agent.pipeline.alarms import wear_alarms
 from edge_agent.pipeline.setup import Setup
 from edge_agent.pipeline.state import ToolState
 from edge_agent.pipeline.strokes import report_stations, urgency
 from edge_agent.results import PartResult, Result
-from edge_agent.types import PartSeen
+from edge_agent.types import PartSeen, Sighting
 from edge_agent.wear import photos
 from edge_agent.wear.growth import Evidence
 
 
 def take_part(setup: Setup, state: ToolState, part: PartSeen) -> list[Result]:
+    if part.model is not None and part.model != (setup.vision and setup.vision.id):
+        part = replace(part, sighting=Sighting(quality=(*part.sighting.quality, "model_changed")))
     sighting, cut = part.sighting, part.cut
     state.stroke += part.elapsed
     for each in state.stations.values():
         each.stroke += part.elapsed
         each.unseen += part.elapsed
-    scale = setup.vision.spec.scale if setup.vision and setup.vision.id == part.model else None
+    scale = setup.vision.spec.scale if setup.vision else None
     watched = next((station for station in setup.stations if station.photo_scale), None)
     reasons = {
         "model_mismatch": setup.vision_mismatch is not None,

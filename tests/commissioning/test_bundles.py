@@ -62,14 +62,14 @@ def test_strokes_go_on_while_a_bundle_loads(tmp_path, monkeypatch):
     assert "The change to outbox needs a restart" in said[0]
 
 
-def test_a_bundle_of_another_quantity_says_that_wear_is_not_carried_over(tmp_path):
+def test_a_bundle_of_another_quantity_says_that_wear_is_kept_aside(tmp_path):
     def measure_burr(manifest):
         manifest["force"]["model"]["stations"][0]["calibration"]["growth"]["quantity"] = "burr"
 
     with Rig(tmp_path, model=str(BUNDLE), new_tool=True) as rig:
         rig.strike(30)
         said = cli(rig.config, "bundle", "install", copy_bundle(tmp_path / "burr", measure_burr).path).stdout
-    assert "not carried over" in said
+    assert "kept aside" in said
 
 
 def garbage_network(folder):
