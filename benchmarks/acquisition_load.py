@@ -7,7 +7,6 @@ python -m benchmarks.acquisition_load [SECONDS [dataq|labamp...]]
 
 import atexit
 import json
-import os
 import sys
 import tempfile
 import time
@@ -15,6 +14,8 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+
+from benchmarks.process import cpu_s
 
 # Channels, the rate of each, and the fake's own buffer. DATAQ's is reported as 16 kB; Kistler's is not known.
 DEVICES = {"dataq": (8, 20_000, 16_384), "labamp": (4, 100_000, 1 << 20)}
@@ -39,11 +40,6 @@ def counting_agent(kn_per_count, tally_path):
     atexit.register(lambda: Path(tally_path).write_text(json.dumps(tally[0])))
     del sys.argv[1:4]
     main()
-
-
-def cpu_s(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def checksum(tape, first, scans):

@@ -4,7 +4,6 @@ From the project's root: python -m benchmarks.delivery_backlog [MESSAGES]
 """
 
 import json
-import re
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.process import resident_mb
 from edge_agent.bundle import load_force
 from edge_agent.messages.stroke import stroke_message
 from edge_agent.pipeline import Setup, new_tool, step
@@ -43,10 +43,6 @@ def fill(state_dir, count):
             store.append("stroke", message.encode())
             if seq % 1000 == 0 or seq == count:
                 store.commit()
-
-
-def resident_mb(process):
-    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1000
 
 
 def drain(folder, count):
