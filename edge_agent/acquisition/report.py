@@ -18,18 +18,8 @@ class DeviceHealth:
     scans: int  # passed to the detector since the start
     gaps: Mapping[str, int]  # by cause, since the start
 
-    @property
-    def problems(self) -> tuple[str, ...]:
-        findings = tuple(finding.message for channel in self.channels for finding in channel.findings)
-        return (self.fault, *findings) if self.fault else findings
-
 
 @dataclass(frozen=True, slots=True)
 class Probe:
     health: DeviceHealth  # at the end
     strokes: tuple[Stroke, ...]  # the whole ones
-
-    @property
-    def strokes_per_minute(self) -> float | None:
-        periods_s = sorted(stroke.period_s for stroke in self.strokes if stroke.period_s)
-        return 60 / periods_s[len(periods_s) // 2] if periods_s else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_agent.errors import InputError
@@ -46,20 +46,6 @@ def test_block_size_does_not_matter(cam, size):
     assert_same(assert_found(stream, stream.strokes(size)), expected)
 
 
-@settings(max_examples=16)
-@given(st.booleans(), st.integers(0, 14_250))
-def test_restoring_at_any_point_gives_the_same_strokes(cam, split):
-    stream, expected = EVENTFUL[cam]
-    detector = Detector(stream.signal)
-    strokes = feed(detector, stream.blocks(333, stop=split))
-    state = detector.state()
-    samples = state["running"]["tape"].pop("store")
-    state = json.loads(json.dumps(state, allow_nan=False))
-    state["running"]["tape"]["store"] = samples
-    detector = Detector.restore(stream.signal, state)
-    assert_same(strokes + feed(detector, stream.blocks(500, start=split)) + detector.flush(), expected)
-
-
 def waits_s(stream, detector):
     emitted = [block.time_s + 0.01 for block in stream.blocks(20) for _ in detector.feed(block)]
     return np.array(emitted) - stream.loads[: len(emitted), 1] / stream.rate
@@ -99,7 +85,7 @@ def test_what_was_learned_on_another_signal_is_not_used():
 def test_a_newer_or_damaged_state_is_refused(damage):
     signal = Signal(1000, ("force",))
     with pytest.raises(InputError, match="state"):
-        Detector.restore(signal, Detector(signal).state() | damage)
+        Detector.restore(signal, Detector(signal).learned() | damage)
 
 
 def test_the_clock_moves_only_the_times():

@@ -222,7 +222,6 @@ def test_sensor_health(tape, second_channel, seconds, found):
     run = finished(source := Scripted(tape, lambda s: s.play(seconds, change)), seconds)
     health = source.health()
     assert [[finding.kind for finding in channel.findings] for channel in health.channels] == [[], found]
-    assert len(health.problems) == len(found)
     assert ("clipped" in flaws(run.whole_strokes()[-1].samples, source.signal)) == (found == ["saturated"])
 
 

@@ -138,12 +138,12 @@ def a_probe_measures_the_press_and_leaves_the_device_stopped(kind, folder, tape)
         probes = (source.probe(seconds) for seconds in (4, 8, 16, 32))  # longer only on a busy machine
         probe = next(each for each in probes if each.health.channels and len(each.strokes) > 8)
         assert probe.health.measured_rate_hz == pytest.approx(10_000, rel=0.02)
-        assert probe.strokes_per_minute == pytest.approx(600, rel=0.01)
+        assert probe.strokes[-1].period_s == pytest.approx(0.1, rel=0.05)
         assert all(map(tape.holds, probe.strokes))
         first = probe.health.channels[0]
         assert first.noise_kn == pytest.approx(0.36, rel=0.25)
         assert first.range_share == pytest.approx(tape.counts[:, 0].max() / 32768, rel=0.05)
-        assert not probe.health.problems
+        assert not probe.health.fault and not any(each.findings for each in probe.health.channels)
         assert Run(source).wait(lambda: not fake.is_sampling())
 
 

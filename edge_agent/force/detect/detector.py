@@ -1,4 +1,4 @@
-"""The detector's face: blocks and gaps in, strokes out, and its state as plain data."""
+"""The detector's face: blocks and gaps in, strokes out, and what it has learned as plain data."""
 
 from copy import deepcopy
 from dataclasses import asdict, replace
@@ -9,11 +9,10 @@ import numpy as np
 from edge_agent.errors import InputError
 from edge_agent.force.detect.cam import Cam
 from edge_agent.force.detect.cutter import Cutter
-from edge_agent.force.detect.finder import Finder, Window
+from edge_agent.force.detect.finder import Finder
 from edge_agent.force.detect.limits import HIGHEST_RATE_HZ, LONGEST_CYCLE_S, MEMORY_S
 from edge_agent.force.detect.pairing import Pairing
 from edge_agent.force.detect.pattern import Pattern
-from edge_agent.force.detect.review import Review
 from edge_agent.force.detect.tape import Tape
 from edge_agent.types import MAX_CHANNELS, Block, Floats, Gap, Signal, Stroke
 
@@ -100,7 +99,7 @@ class Detector:
         return min(self._finder.settled, self._pairing.needed_from)
 
     def learned(self) -> dict[str, Any]:
-        """The small, JSON-only part of the state. `restore` takes it, and begins a new signal with it."""
+        """Plain JSON values. `restore` takes it, and begins a new signal with it."""
         pattern = self._finder.pattern
         return {
             "version": STATE_VERSION,
@@ -110,18 +109,9 @@ class Detector:
             "cam_phase": [self._pairing.rising, self._pairing.lag],
         }
 
-    def state(self) -> dict[str, Any]:
-        """Everything, as JSON values and one array."""
-        parts = {"finder": self._finder, "cutter": self._cutter, "cam": self._cam}
-        pairing = asdict(self._pairing) | {"loads": [list(load) for load in self._pairing.loads]}
-        running = {name: asdict(part) for name, part in parts.items()} | {"pairing": pairing}  # type: ignore[call-overload]
-        return self.learned() | {
-            "running": running | {"tape": self._tape.state(), "resumed_at": self._resumed_at}
-        }
-
     @classmethod
     def restore(cls, signal: Signal, state: dict[str, Any]) -> Self:
-        """From `state()` or `learned()`. What was learned on another signal is not used."""
+        """From `learned()`. What was learned on another signal is not used."""
         if state.get("version") != STATE_VERSION:
             raise InputError(f"The detector's state has version {state.get('version')}, not {STATE_VERSION}.")
         detector = cls(signal)
@@ -133,12 +123,6 @@ class Detector:
         return detector
 
     def _load(self, state: dict[str, Any]) -> None:
-        if running := state.get("running"):
-            self._tape, self._finder = Tape(**running["tape"]), Finder(**running["finder"])
-            self._cutter, self._cam = Cutter(**running["cutter"]), Cam(**running["cam"])
-            self._finder.review = Review(**running["finder"]["review"])
-            self._pairing, self._resumed_at = Pairing(**running["pairing"]), running["resumed_at"]
-            self._pairing.loads = [Window(*load) for load in self._pairing.loads]
         self._finder.pattern = state["pattern"] and Pattern(**state["pattern"])
         self._cam.levels = state["cam_levels"]
         self._pairing.rising, self._pairing.lag = state["cam_phase"]

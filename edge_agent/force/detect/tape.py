@@ -1,8 +1,7 @@
 """The samples that may still become part of a stroke, addressed by their count since the start."""
 
 from bisect import bisect_right
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -58,6 +57,3 @@ class Tape:
         self.start = max(self.start, min(position, self.end))
         block = max(0, bisect_right(self.block_starts, self.start) - 1)
         del self.block_starts[:block], self.block_times_s[:block]
-
-    def state(self) -> dict[str, Any]:
-        return asdict(replace(self, store=self.read(self.start, self.end), origin=self.start))
