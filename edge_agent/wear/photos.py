@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from edge_agent.wear.growth import Evidence
 
-_LIVES_STROKES = (3e2, 3e3, 3e4, 3e5, 3e6)
+_LIVES_STROKES = (1e2, 3e2, 3e3, 3e4, 3e5, 3e6)
 _SLOPE_SPREAD = 2.0  # in ranges a life: at the start, and of its wander over one life
 _SCORE_KEPT = 0.98  # from photo to photo, so that run-in and steady wear can each have their filter
 _GATE_SPREADS = 4.0
