@@ -9,7 +9,8 @@ from edge_agent.errors import InputError
 from trainer.commands.evaluate import evaluate
 from trainer.commands.export import export
 from trainer.commands.fit import fit
-from trainer.commands.simulate import simulate
+from trainer.commands.fit_images import fit_images
+from trainer.commands.simulate import simulate, simulate_parts
 from trainer.commands.study import study
 from trainer.commands.worn_area import worn_area
 
@@ -19,7 +20,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def prepare(context: typer.Context) -> None:
     """Fit tool-wear models, and export the bundles that edge-agent runs."""
-    if context.invoked_subcommand != "simulate" and not all(
+    if context.invoked_subcommand not in ("simulate", "simulate-parts") and not all(
         map(find_spec, ("tensorflow", "sklearn", "tsfel"))
     ):
         raise InputError(
@@ -27,7 +28,7 @@ def prepare(context: typer.Context) -> None:
         )
 
 
-for command in (fit, export, evaluate, study, simulate, worn_area):
+for command in (fit, fit_images, export, evaluate, study, simulate, simulate_parts, worn_area):
     app.command()(command)
 
 

@@ -37,14 +37,9 @@ class Order:
 
 def write_lives(out: Path, order: Order, progress: Callable[[int, int], None] = lambda *_: None) -> list[int]:
     """Returns each life's strokes. `progress` is given the bytes written and the bytes in all."""
-    _check(out, order)
+    _check(order)
     total_bytes = sum(4 * int(np.prod(_shape(order.life(index), order))) for index in range(order.lives))
-    free_bytes = shutil.disk_usage(next(p for p in out.absolute().parents if p.exists())).free
-    if total_bytes > free_bytes:
-        raise InputError(
-            f"These lives take {total_bytes / 1e9:,.1f} GB, and {free_bytes / 1e9:,.1f} GB are free. "
-            "Thin them with --keep-every."
-        )
+    check_room(out, total_bytes, "Thin the lives with --keep-every.")
     (out / "truth").mkdir(parents=True)
     written, lengths, readings = 0, [], []
     for index in range(order.lives):
@@ -71,15 +66,23 @@ def write_lives(out: Path, order: Order, progress: Callable[[int, int], None] = 
     return lengths
 
 
-def _check(out: Path, order: Order) -> None:
+def _check(order: Order) -> None:
     if order.layout == "stream" and order.keep_every > 1:
         raise InputError("A continuous stream cannot be thinned. Use --keep-every with --layout rows.")
     if order.layout == "rows" and order.settings.cam:
         raise InputError(
             "Rows are already cut into strokes, and have no cam. Use --cam with --layout stream."
         )
+
+
+def check_room(out: Path, total_bytes: int, remedy: str) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder. Choose another --out.")
+    free_bytes = shutil.disk_usage(next(p for p in out.absolute().parents if p.exists())).free
+    if total_bytes > free_bytes:
+        raise InputError(
+            f"This takes {total_bytes / 1e9:,.1f} GB, and {free_bytes / 1e9:,.1f} GB are free. {remedy}"
+        )
 
 
 def _kept(life: Life, order: Order) -> Ints:

@@ -11,6 +11,7 @@ import numpy as np
 from edge_agent.simulator.chance import generator, wander
 from edge_agent.simulator.edge import Edge, Strip, cut_edge
 from edge_agent.simulator.optics import CANVAS_MM, CANVAS_PX, photograph
+from edge_agent.simulator.truth import FAULTS, Truth
 from edge_agent.types import Floats, Pixels
 
 SIZE_PX = 224
@@ -51,8 +52,22 @@ def render_empty(seed: int, size_px: int = SIZE_PX) -> Pixels:
     return photograph(_belt(rng), rng, size_px)
 
 
+def render_stroke(
+    truth: Truth, life_seed: int, stroke: int, view: int = 0, size_px: int = SIZE_PX, station: int = 0
+) -> Pixels:
+    """The part that this stroke of a life cut, from that stroke's coil. Strokes count from 1."""
+    row = stroke - 1
+    part_seed = int(generator(life_seed, f"part {stroke} {station}").integers(2**63))
+    if FAULTS[truth.fault[row, station]] == "empty":
+        return render_empty(part_seed, size_px)
+    coil_seed = int(generator(life_seed, f"coil {truth.coil[row]}").integers(2**63))
+    strip = Strip(float(truth.thickness[row]), float(truth.ductility[row]), coil_seed)
+    return render_part(float(truth.radius_um[row, station]), part_seed, view, size_px, strip)
+
+
 def _belt(rng: np.random.Generator) -> Floats:
-    return 0.045 * (1 + 0.16 * _texture(rng, 1.5, 1.5) + 0.08 * _texture(rng, 9, 14))
+    shade: Floats = 0.045 * (1 + 0.16 * _texture(rng, 1.5, 1.5) + 0.08 * _texture(rng, 9, 14))
+    return shade
 
 
 def _burnish(edge: Edge, gloss: Floats, rng: np.random.Generator) -> Floats:

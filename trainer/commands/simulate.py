@@ -70,3 +70,29 @@ def simulate(
         except OSError as error:
             raise InputError(f"{out} cannot be written: {error.strerror}.") from error
     print(f"Wrote simulated lives of {', '.join(map(str, lengths))} strokes to {out}.")
+
+
+def simulate_parts(
+    out: Annotated[Path, Option(help="A new or empty folder.")],
+    parts: Annotated[int, Option(min=1, help="Parts of each radius, or of each life.")] = 30,
+    views: Annotated[int, Option(min=1, max=4, help="Photos of each part, a quarter turn apart.")] = 4,
+    lives: Annotated[
+        int | None, Option(min=1, max=1000, help="Follow this many tool lives, in place of the 16 radii.")
+    ] = None,
+    size: Annotated[int, Option(min=32, max=4096, help="A picture's side, in pixels.")] = 224,
+    seed: Annotated[int, Option(min=0, help="Another seed gives other parts.")] = 0,
+) -> None:
+    """Write rendered photos of blanked parts, as a data folder for `trainer fit-images`."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from trainer.simulate_parts import PartsOrder, write_parts
+
+    order = PartsOrder(parts, views, lives, size, seed)
+    files = write_parts(out, order)
+    try:
+        for _ in track(files, "Rendering", order.pictures, console=Console(stderr=True), transient=True):
+            pass
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from error
+    print(f"Wrote {order.pictures:,} simulated photos to {out}.")
