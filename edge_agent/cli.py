@@ -2,7 +2,7 @@
 
 import typer
 
-from edge_agent.commands import commission, demo, fleet, replay, run, schemas, tools
+from edge_agent.commands import classify, commission, demo, fleet, replay, run, schemas, tools
 from edge_agent.commands.guard import run_guarded
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(commission.init, commission.check, run.run, replay.replay, demo.demo),
+    *(commission.init, commission.check, run.run, replay.replay, classify.classify, demo.demo),
     *(*tools.COMMANDS, fleet.backup, fleet.restore, schemas.schemas),
 ):
     app.command()(command)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from edge_agent.types import Floats
+from edge_agent.types import Floats, Pixels
 
 
 class LiteNetwork:
@@ -36,3 +36,25 @@ class LiteNetwork:
         outputs = np.array(rows, dtype=np.float64)
         scale, zero = self._output["quantization"]
         return (outputs - zero) * float(scale) if scale else outputs
+
+
+class LitePictureNetwork:
+    """Maps a picture to its logits and embedding. The int8 input is the grey level less 128."""
+
+    def __init__(self, content: bytes) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        self._interpreter = Interpreter(model_content=content, num_threads=1)  # with XNNPACK
+        self._interpreter.allocate_tensors()
+        self._input: int = self._interpreter.get_input_details()[0]["index"]
+        outputs = self._interpreter.get_signature_runner().get_output_details()
+        self._outputs = [(outputs[n]["index"], *outputs[n]["quantization"]) for n in ("logits", "embedding")]
+
+    def __call__(self, picture: Pixels) -> tuple[Floats, Floats]:
+        self._interpreter.set_tensor(self._input, (picture ^ 128).view(np.int8)[None])
+        self._interpreter.invoke()
+        logits, embedding = (
+            (self._interpreter.get_tensor(index)[0].astype(np.float64) - zero) * scale
+            for index, scale, zero in self._outputs
+        )
+        return logits, embedding

@@ -7,20 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_agent.bundle.litert import LiteNetwork
+from edge_agent.bundle.litert import LiteNetwork, LitePictureNetwork
 from edge_agent.bundle.manifest import (
     ARRAYS,
     BUNDLE_FORMAT,
+    IMAGE_RUN_FILE,
     MANIFEST,
     RUN_FILE,
     ForcePart,
     Manifest,
+    NetworkFile,
+    VisionPart,
     bundle_id,
     checksum,
 )
 from edge_agent.errors import InputError
 from edge_agent.force.views import Cleaned
 from edge_agent.plain import Document, check_format, from_plain
+from edge_agent.types import Floats
 from edge_agent.vision.model import VisionModel
 from edge_agent.wear.model import ForceModel
 
@@ -34,7 +38,8 @@ class Bundle:
     vision: VisionModel | None
 
 
-def load_bundle(path: Path | str) -> Bundle:
+def load_bundle(path: Path | str, *, with_vision: bool = True) -> Bundle:
+    """Without its vision model, a bundle loads no OpenCV."""
     folder = Path(path)
     what = f"The bundle {folder}"
     document = _read_manifest(folder, what)
@@ -43,17 +48,29 @@ def load_bundle(path: Path | str) -> Bundle:
         if checksum(content) != document["files"][name]:
             raise InputError(f"{what} is damaged: {name} does not match its checksum. Copy it again.")
     with np.load(io.BytesIO(files[ARRAYS]), allow_pickle=False) as stored:
-        force = from_plain(Manifest, document, dict(stored), BUNDLE_FORMAT, what).force
-    networks = {station: LiteNetwork(files[network.file]) for station, network in force.networks.items()}
-    model = ForceModel(document["id"], force.model, networks)
-    _run_test_vectors(model, force, what)
-    return Bundle(document["id"], model, None)
+        manifest = from_plain(Manifest, document, dict(stored), BUNDLE_FORMAT, what)
+    force, vision, name = manifest.force, manifest.vision, document["id"]
+    if not force and not vision:
+        raise InputError(f"{what} holds no model.")
+    return Bundle(
+        name,
+        _force_model(name, force, files, what) if force else None,
+        _vision_model(name, vision, files, what) if vision and with_vision else None,
+    )
 
 
 def load_force(path: Path | str) -> ForceModel:
-    if (force := load_bundle(path).force) is None:
+    if (force := load_bundle(path, with_vision=False).force) is None:
         raise InputError(f"The bundle {path} has no force model. Export it with a run from `trainer fit`.")
     return force
+
+
+def load_vision(path: Path | str) -> VisionModel:
+    if (vision := load_bundle(path).vision) is None:
+        raise InputError(
+            f"The bundle {path} has no vision model. Export it with a run from `trainer fit-images`."
+        )
+    return vision
 
 
 def _read(folder: Path, name: str, what: str) -> bytes:
@@ -68,7 +85,10 @@ def _read(folder: Path, name: str, what: str) -> bytes:
 def _read_manifest(folder: Path, what: str) -> Document:
     if not folder.is_dir():
         raise InputError(f"{what} is not a folder. A bundle is the folder that `trainer export` writes.")
-    if (folder / RUN_FILE).exists() and not (folder / MANIFEST).exists():
+    if (
+        any((folder / name).exists() for name in (RUN_FILE, IMAGE_RUN_FILE))
+        and not (folder / MANIFEST).exists()
+    ):
         raise InputError(f"{folder} is a training run. Make a bundle of it with `trainer export`.")
     try:
         document: Document = json.loads(_read(folder, MANIFEST, what))
@@ -82,14 +102,28 @@ def _read_manifest(folder: Path, what: str) -> Document:
     return document
 
 
-def _run_test_vectors(model: ForceModel, force: ForcePart, what: str) -> None:
+def _force_model(name: str, force: ForcePart, files: dict[str, bytes], what: str) -> ForceModel:
+    networks = {station: LiteNetwork(files[network.file]) for station, network in force.networks.items()}
     strokes = [Cleaned.of(samples) for samples in force.test_strokes]
-    for station in model.spec.stations:
-        inputs, _ = station.inputs(strokes, model.spec.signal.sample_rate_hz)
-        stored = force.networks[station.name]
-        miss = np.abs(model.networks[station.name](inputs) - stored.expected).max()
-        if not miss <= stored.tolerance:
-            raise InputError(
-                f"{what} gives other answers here than at its export: station {station.name} is off by "
-                f"{miss:.3g}, where {stored.tolerance:.3g} is allowed. Export it again with this version."
-            )
+    for station in force.model.stations:
+        inputs, _ = station.inputs(strokes, force.model.signal.sample_rate_hz)
+        _compare(
+            networks[station.name](inputs), force.networks[station.name], what, f"station {station.name}"
+        )
+    return ForceModel(name, force.model, networks)
+
+
+def _vision_model(name: str, vision: VisionPart, files: dict[str, bytes], what: str) -> VisionModel:
+    network = LitePictureNetwork(files[vision.network.file])
+    pictures = (vision.optics.framing.resize(crop.astype(np.uint8)) for crop in vision.test_crops)
+    _compare(np.array([network(each)[0] for each in pictures]), vision.network, what, "the vision model")
+    return VisionModel(name, vision.model, vision.optics, network)
+
+
+def _compare(found: Floats, stored: NetworkFile, what: str, part: str) -> None:
+    miss = np.abs(found - stored.expected).max()
+    if not miss <= stored.tolerance:
+        raise InputError(
+            f"{what} gives other answers here than at its export: {part} is off by "
+            f"{miss:.3g}, where {stored.tolerance:.3g} is allowed. Export it again with this version."
+        )

@@ -5,19 +5,21 @@ import json
 from dataclasses import dataclass
 
 from edge_agent.plain import Array, Document
+from edge_agent.vision.model import Optics, VisionSpec
 from edge_agent.wear.model import ModelSpec
 
 BUNDLE_FORMAT = 1
 MANIFEST = "manifest.json"
 ARRAYS = "arrays.npz"
 RUN_FILE = "run.json"  # marks a training run, which users mistake for a bundle
+IMAGE_RUN_FILE = "image-run.json"
 
 
 @dataclass(frozen=True)
 class NetworkFile:
     file: str
     quantization: str
-    expected: Array  # (test strokes, outputs)
+    expected: Array  # (test strokes or crops, outputs)
     tolerance: float
 
 
@@ -30,9 +32,18 @@ class ForcePart:
 
 
 @dataclass(frozen=True)
+class VisionPart:
+    model: VisionSpec
+    optics: Optics
+    network: NetworkFile
+    test_crops: tuple[Array, ...]  # the region at the camera's resolution, each (height, width, 3)
+
+
+@dataclass(frozen=True)
 class Manifest:
     made_by: str
-    force: ForcePart
+    force: ForcePart | None = None
+    vision: VisionPart | None = None
 
 
 def checksum(content: bytes) -> str:

@@ -1,9 +1,19 @@
 """A trained vision model: what a bundle holds, and what the camera's thread is given."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
-from edge_agent.types import Pixels, Sighting
+import numpy as np
+
+from edge_agent.types import Floats, Pixels, Sighting
+from edge_agent.vision.familiar import Familiar
+from edge_agent.vision.framing import Framing
+from edge_agent.vision.guards import Guards, look
+from edge_agent.vision.readout import Readout
 from edge_agent.wear.photos import PhotoScale
+
+Network: TypeAlias = Callable[[Pixels], tuple[Floats, Floats]]  # a picture to its logits and embedding
 
 
 @dataclass(frozen=True)
@@ -14,9 +24,45 @@ class VisionSpec:
 
 
 @dataclass(frozen=True)
+class Optics:
+    """Everything between a frame and a sighting, but the network."""
+
+    framing: Framing
+    guards: Guards
+    familiar: Familiar
+    readout: Readout
+
+
+@dataclass(frozen=True)
 class VisionModel:
+    """For one thread at a time, as its network is."""
+
     id: str
     spec: VisionSpec
+    optics: Optics
+    network: Network
+
+    def crop(self, pixels: Pixels) -> Pixels:
+        """The region at the camera's resolution, as a view. A frame that does not suit it stays whole."""
+        crop = self.optics.framing.crop(pixels)
+        return pixels if crop is None else crop
 
     def see(self, pixels: Pixels) -> Sighting:
-        raise NotImplementedError
+        return self.conclude([self.examine(pixels)])
+
+    def examine(self, pixels: Pixels) -> Floats | str:
+        """A whole frame's logits, or the word for why it has none."""
+        crop = self.optics.framing.crop(pixels)
+        if crop is None:
+            return "wrong_size"
+        picture = self.optics.framing.resize(crop)
+        if flaw := self.optics.guards.flaw(look(picture)):
+            return flaw
+        logits, embedding = self.network(picture)
+        return self.optics.familiar.flaw(embedding) or logits
+
+    def conclude(self, views: Sequence[Floats | str]) -> Sighting:
+        """One answer from what `examine` gave for views of one part. Flagged views have no say."""
+        if sound := [view for view in views if not isinstance(view, str)]:
+            return self.optics.readout.sighting(np.array(sound), self.spec.labels)
+        return Sighting(quality=tuple(dict.fromkeys(view for view in views if isinstance(view, str))))

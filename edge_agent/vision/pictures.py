@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from natsort import natsorted
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from edge_agent.errors import InputError
@@ -18,6 +19,17 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP")  # some of Pillow's oth
 def is_picture(path: Path) -> bool:
     """By name alone. Hidden files, such as macOS's `._part.jpg`, are not pictures."""
     return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+
+
+def pictures_under(folder: Path) -> list[Path]:
+    """At any depth and in natural order, without those in hidden folders or an archive's `__MACOSX`."""
+    return natsorted(
+        path
+        for path in folder.rglob("*")
+        if is_picture(path)
+        and not path.is_dir()
+        and not any(name.startswith((".", "__")) for name in path.relative_to(folder).parent.parts)
+    )
 
 
 def read_picture(path: Path) -> Pixels:

@@ -9,41 +9,42 @@ from edge_agent.errors import InputError
 
 
 def export(
-    runs: Annotated[list[Path], Argument(metavar="RUN...", help="From `trainer fit`.")],
+    runs: Annotated[
+        list[Path],
+        Argument(metavar="RUN...", help="From `trainer fit`, `trainer fit-images`, or one of each."),
+    ],
     out: Annotated[Path, Option(metavar="BUNDLE", help="The folder for the bundle.")],
 ) -> None:
-    """Quantize a run, check it in the agent's own pipeline, and write the bundle."""
-    from edge_agent.bundle.manifest import MANIFEST
-    from trainer.export.choose import MAX_ERROR, check_features, trials
+    """Quantize runs, check them in the agent's own runtime, and write the bundle."""
+    from edge_agent.bundle import load_bundle
+    from edge_agent.bundle.manifest import IMAGE_RUN_FILE, MANIFEST
+    from trainer.export.bundle import bundle_files
+    from trainer.export.steps import export_force, export_vision
+    from trainer.images.fit import WORK
+    from trainer.images.run import load_image_run
     from trainer.output import check_folder, write_folder
     from trainer.run import load_run
 
     check_folder(out, MANIFEST)
-    run, *others = map(load_run, runs)
-    if others:
+    if unfinished := [run for run in runs if (run / WORK).is_dir() and not (run / IMAGE_RUN_FILE).exists()]:
         raise InputError(
-            f"A bundle holds one force model, and these are {len(runs)} force runs. Export each alone."
+            f"The run {unfinished[0]} is not finished. The same `trainer fit-images` resumes it."
         )
-    count = check_features(run)
-    print(f"The {count} features in use agree with TSFEL." if count else "The model uses no TSFEL feature.")
-    print(
-        f"Replaying {sum(map(len, run.lives)):,} training strokes. Error is of the float wear curve's range."
-    )
-    print(f"{'Quantization':<14}{'Model size':>12}{'Error':>10}{'Latency a stroke':>19}")
-    for trial in trials(run):
-        size = sum(len(content) for name, content in trial.files.items() if name.endswith(".tflite"))
-        print(
-            f"{trial.quantization:<14}{size:>10,} B{100 * trial.error:>8.2f} "
-            f"%{1000 * trial.stroke_s:>16.2f} ms"
-        )
-    if not trial.passed:
-        raise InputError(
-            f"No quantization stays within {100 * MAX_ERROR:g} % of the float model. Nothing was written."
-        )
-    write_folder(out, trial.files)
-    print(
-        f"Wrote the bundle {trial.id} ({trial.quantization}, "
-        f"{sum(map(len, trial.files.values())):,} B) to {out}."
-    )
-    if run.model.signal.simulated:
+    image_runs = [run for run in runs if (run / IMAGE_RUN_FILE).exists()]
+    force_runs = [load_run(run) for run in runs if run not in image_runs]
+    for kind, given in (("force", force_runs), ("image", image_runs)):
+        if len(given) > 1:
+            raise InputError(
+                f"A bundle holds one {kind} model, and these are {len(given)} {kind} runs. Export each alone."
+            )
+    image_run = load_image_run(image_runs[0]) if image_runs else None
+    force = export_force(force_runs[0]) if force_runs else None
+    vision = export_vision(image_run, image_runs[0]) if image_run else None
+    files = bundle_files(force, vision)
+    write_folder(out, files)
+    kinds = ", ".join(part.quantization for part in (force, vision) if part)
+    print(f"Wrote the bundle {load_bundle(out).id} ({kinds}, {sum(map(len, files.values())):,} B) to {out}.")
+    if force and force.entry.model.signal.simulated:
         print("It was trained on simulated data, and gives no wear value for a real press.")
+    if vision and vision.entry.model.simulated:
+        print("It was trained on simulated parts, and gives no wear value for a real camera.")

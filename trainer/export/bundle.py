@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from edge_agent.bundle.manifest import (
     ForcePart,
     Manifest,
     NetworkFile,
+    VisionPart,
     bundle_id,
     checksum,
 )
@@ -26,13 +29,29 @@ _TEST_STROKES = 4
 _TEST_TOLERANCE = 0.02  # of the outputs' range: a few int8 steps, since CPUs round differently
 
 
-def bundle_files(
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Part(Generic[T]):
+    """One model of a bundle."""
+
+    entry: T  # in the manifest
+    files: dict[str, bytes]
+    quantization: str = "int8"
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.files.values()))
+
+
+def force_part(
     spec: ModelSpec,
     models: dict[str, bytes],
     quantization: str,
     strokes: Sequence[Cleaned],
     inputs: dict[str, Floats],
-) -> dict[str, bytes]:
+) -> Part[ForcePart]:
     """`inputs` are each station's for `strokes`, from which the test vectors are taken."""
     tested = np.linspace(0, len(strokes) - 1, _TEST_STROKES).astype(int)
     files, networks = {}, {}
@@ -45,7 +64,13 @@ def bundle_files(
         )
     length = int(np.median([stroke.samples.shape[1] for stroke in strokes]))
     force = ForcePart(spec, length, networks, tuple(strokes[i].samples for i in tested))
-    document, arrays = to_plain(Manifest(made_by(), force), BUNDLE_FORMAT)
+    return Part(force, files, quantization)
+
+
+def bundle_files(force: Part[ForcePart] | None, vision: Part[VisionPart] | None) -> dict[str, bytes]:
+    manifest = Manifest(made_by(), force.entry if force else None, vision.entry if vision else None)
+    document, arrays = to_plain(manifest, BUNDLE_FORMAT)
+    files = (force.files if force else {}) | (vision.files if vision else {})
     files[ARRAYS] = npz_bytes(arrays)
     document["files"] = {name: checksum(content) for name, content in files.items()}
     return {**files, MANIFEST: json.dumps({"id": bundle_id(document), **document}, indent=1).encode() + b"\n"}

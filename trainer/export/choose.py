@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from edge_agent.bundle import load_force
+from edge_agent.bundle.manifest import ForcePart
 from edge_agent.errors import InputError
 from edge_agent.force.views import Cleaned, describe
 from edge_agent.pipeline.strokes import stroke_flaws
 from edge_agent.types import Floats, Stroke
 from edge_agent.wear.model import ForceModel
-from trainer.export.bundle import bundle_files
+from trainer.export.bundle import Part, bundle_files, force_part
 from trainer.export.quantize import QUANTIZATIONS, quantize
 from trainer.output import write_folder
 from trainer.replay import replay
@@ -27,9 +28,7 @@ _TSFEL_STROKES = 5
 
 @dataclass(frozen=True)
 class Trial:
-    quantization: str
-    files: dict[str, bytes]
-    id: str
+    part: Part[ForcePart]
     error: float  # the largest over all strokes, lives and stations, as a share of the float curve's range
     stroke_s: float  # from samples to result
 
@@ -50,14 +49,14 @@ def trials(run: Run) -> Iterator[Trial]:
         models = {
             name: quantize(network, inputs[name], quantization) for name, network in run.networks.items()
         }
-        files = bundle_files(run.model, models, quantization, strokes, inputs)
+        part = force_part(run.model, models, quantization, strokes, inputs)
         with tempfile.TemporaryDirectory() as folder:
-            write_folder(Path(folder), files)
+            write_folder(Path(folder), bundle_files(part, None))
             model = load_force(folder)
         started = time.perf_counter()
         found = _wear_curves(model, lives)
         stroke_s = (time.perf_counter() - started) / sum(map(len, lives))
-        trial = Trial(quantization, files, model.id, max(map(_error, expected, found)), stroke_s)
+        trial = Trial(part, max(map(_error, expected, found)), stroke_s)
         yield trial
         if trial.passed:
             return

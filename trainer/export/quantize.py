@@ -1,6 +1,6 @@
 """A float network to a quantized TFLite model of built-in operators."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from edge_agent.types import Floats
+from edge_agent.types import Floats, Pixels
 from edge_agent.wear.model import INPUT_REACH
 from trainer.force.dense import Dense
 from trainer.quiet_tensorflow import import_tensorflow, quiet
@@ -39,23 +39,41 @@ def quantize(network: Dense, inputs: Floats, quantization: str) -> bytes:
         traced = tf.function(forward, autograph=False)
         function = traced.get_concrete_function(tf.TensorSpec((1, inputs.shape[1]), tf.float32))
         converter = tf.lite.TFLiteConverter.from_concrete_functions([function], traced)
-        converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        # Per-channel dense layers need an operator version that tflite-runtime 2.14 lacks.
-        converter._experimental_disable_per_channel_quantization_for_dense_layers = True
-        if quantization == "float16":
-            converter.target_spec.supported_types = [tf.float16]
-        else:
-            operators, kind = {
-                "int8": (tf.lite.OpsSet.TFLITE_BUILTINS_INT8, tf.int8),
-                "int16x8": (
-                    tf.lite.OpsSet.EXPERIMENTAL_TFLITE_BUILTINS_ACTIVATIONS_INT16_WEIGHTS_INT8,
-                    tf.int16,
-                ),
-            }[quantization]
-            converter.target_spec.supported_ops = [operators]
-            converter.inference_input_type = converter.inference_output_type = kind
-            converter.representative_dataset = examples
-        return _with_aligned_buffers(converter.convert())
+        return _convert(converter, quantization, examples)
+
+
+def quantize_pictures(model: Any, pictures: Pixels) -> bytes:
+    """A Keras model to full int8. `pictures` set the ranges."""
+
+    def examples() -> Iterator[list[Floats]]:
+        for picture in pictures:
+            example = picture[None].astype(np.float32)
+            example[0, 0, 0, :2] = 0, 255  # so that one step of the input is one grey level
+            yield [example]
+
+    with quiet():
+        return _convert(import_tensorflow().lite.TFLiteConverter.from_keras_model(model), "int8", examples)
+
+
+def _convert(converter: Any, quantization: str, examples: Callable[[], Iterator[list[Floats]]]) -> bytes:
+    tf = import_tensorflow()
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    # Per-channel dense layers need an operator version that tflite-runtime 2.14 lacks.
+    converter._experimental_disable_per_channel_quantization_for_dense_layers = True
+    if quantization == "float16":
+        converter.target_spec.supported_types = [tf.float16]
+    else:
+        operators, kind = {
+            "int8": (tf.lite.OpsSet.TFLITE_BUILTINS_INT8, tf.int8),
+            "int16x8": (
+                tf.lite.OpsSet.EXPERIMENTAL_TFLITE_BUILTINS_ACTIVATIONS_INT16_WEIGHTS_INT8,
+                tf.int16,
+            ),
+        }[quantization]
+        converter.target_spec.supported_ops = [operators]
+        converter.inference_input_type = converter.inference_output_type = kind
+        converter.representative_dataset = examples
+    return _with_aligned_buffers(converter.convert())
 
 
 def _with_aligned_buffers(content: bytes) -> bytes:

@@ -1,0 +1,1 @@
+"""Photos of parts to a vision model, after Molitor et al."""
