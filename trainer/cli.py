@@ -10,6 +10,7 @@ from trainer.commands.evaluate import evaluate
 from trainer.commands.export import export
 from trainer.commands.fit import fit
 from trainer.commands.fit_images import fit_images
+from trainer.commands.image_method import compare_backbones, repeat_images, search_images
 from trainer.commands.simulate import simulate, simulate_parts
 from trainer.commands.study import study
 from trainer.commands.worn_area import worn_area
@@ -30,6 +31,8 @@ def prepare(context: typer.Context) -> None:
 
 for command in (fit, fit_images, export, evaluate, study, simulate, simulate_parts, worn_area):
     app.command()(command)
+for command in (compare_backbones, search_images, repeat_images):
+    app.command(rich_help_panel="Choosing a vision network")(command)
 
 
 def main() -> None:

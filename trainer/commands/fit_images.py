@@ -1,10 +1,12 @@
 """`trainer fit-images`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from edge_agent.errors import InputError
 from trainer.commands import photo_options as shared
 from trainer.images.options import DEFAULT_NETWORK, usual_recipe
 
@@ -22,6 +24,7 @@ def fit_images(
         str | None, Option(help="What wear labels measure. By default edge_radius, or worn_area for pct.")
     ] = None,
     tool: shared.Tool = None,
+    station: shared.Station = None,
     network: shared.Network = DEFAULT_NETWORK,
     weights: shared.Weights = None,
     size: shared.Size = None,
@@ -39,14 +42,16 @@ def fit_images(
     batch_norm: Annotated[bool | None, Option(help="After each dense layer.", rich_help_panel=_PANEL)] = None,
     dropout: Annotated[float | None, Option(min=0, max=0.9, rich_help_panel=_PANEL)] = None,
     l2: Annotated[float | None, Option(min=0, max=1, help="On dense layers.", rich_help_panel=_PANEL)] = None,
-    convolutions: Annotated[
-        int | None, Option(min=1, max=7, help="Of paper-cnn.", rich_help_panel=_PANEL)
+    filters: Annotated[
+        str | None, Option(metavar="N,N,...", help="Of paper-cnn's convolutions.", rich_help_panel=_PANEL)
     ] = None,
 ) -> None:
     """Fit a vision model to labelled photos of parts, and report how well it does."""
     from trainer.images import fit
     from trainer.report.page import REPORT_PAGE
 
+    if filters and not re.fullmatch(r"[1-9]\d{0,2}(,[1-9]\d{0,2}){0,15}", filters):
+        raise InputError("--filters takes up to 16 numbers below 1,000, such as 32,64,128.")
     recipe = usual_recipe(network, weights).but(
         size_px=size,
         epochs=epochs,
@@ -59,7 +64,7 @@ def fit_images(
         batch_norm=batch_norm,
         dropout=dropout,
         l2=l2,
-        convolutions=convolutions,
+        filters=tuple(map(int, filters.split(","))) if filters else None,
     )
-    fit.fit_images(data, shared.photo_reading(region, unit, tool, quantity), recipe, out)
+    fit.fit_images(data, shared.photo_reading(region, unit, tool, station, quantity), recipe, out)
     print(f"Wrote {out / REPORT_PAGE}. Next: trainer export {out} --out BUNDLE")

@@ -19,6 +19,7 @@ Unit: TypeAlias = Annotated[
     Option(help="Of labels that are bare numbers. With none, they are plain class names."),
 ]
 Tool: TypeAlias = Annotated[str | None, Option(help="Whose recordings, where there are several.")]
+Station: TypeAlias = Annotated[str | None, Option(help="Which the recorded frames show, where that is open.")]
 Network: TypeAlias = Annotated[
     str, Option(help="mobilenet-v2, the paper's mobilenet or paper-cnn, or one of keras.applications.")
 ]
@@ -37,8 +38,8 @@ Seed: TypeAlias = Annotated[int, Option(min=0, max=2**31 - 1, help="For the spli
 
 
 def photo_reading(
-    region: str | None, unit: str | None, tool: str | None, quantity: str | None = None
+    region: str | None, unit: str | None, tool: str | None, station: str | None, quantity: str | None = None
 ) -> PhotoReading:
     from trainer.worn_area.region import parse_region
 
-    return PhotoReading(parse_region(region) if region else None, unit, quantity, tool)
+    return PhotoReading(parse_region(region) if region else None, unit, quantity, tool, station)

@@ -43,7 +43,8 @@ def export_vision(run: ImageRun, folder: Path) -> Part[VisionPart]:
     for trial in trials(run, folder):
         print(
             f"{trial.calibration_pictures:>4} pictures {trial.part.size:>11,} B"
-            f"{100 * trial.float_result:>9.2f} %{100 * trial.int8_result:>9.2f} %{1000 * trial.picture_s:>17.2f} ms",
+            f"{100 * trial.float_result:>9.2f} %{100 * trial.int8_result:>9.2f} %"
+            f"{1000 * trial.picture_s:>17.2f} ms",
             flush=True,
         )
     if not trial.passed:

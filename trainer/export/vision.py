@@ -25,7 +25,14 @@ from trainer.images.train import predict
 
 MAX_LOSS = 0.005  # of the pictures, or for continuous wear of its range
 _FILE = "vision.tflite"
-_CALIBRATION_PICTURES = (128, 32, 400)  # more widen the ranges, fewer clip: either may be what hurts
+_CALIBRATION_PICTURES = (
+    128,
+    64,
+    256,
+    32,
+    512,
+    16,
+)  # more widen the ranges, fewer clip: either may be what hurts
 _TEST_TOLERANCE = 0.1  # of the logits' range: CPUs round differently, through fifty layers
 
 
@@ -50,10 +57,11 @@ def trials(run: ImageRun, folder: Path) -> Iterator[Trial]:
     held_out = np.concatenate([run.validation.pixels, run.test.pixels])
     truth = np.concatenate([run.validation.truth, run.test.truth])
     expected = predict(model, held_out, np.arange(len(held_out)))
-    examples = np.random.default_rng(0).permutation(np.concatenate([run.training.pixels, varied(run)]))
+    examples = np.concatenate([run.training.pixels, varied(run)])
     crops = np.array([run.framing.resize(crop.astype(np.uint8)) for crop in run.test_crops])
-    for count in dict.fromkeys(min(count, len(examples)) for count in _CALIBRATION_PICTURES):
-        content = quantize_pictures(networks.with_embedding(model, batch=1), examples[:count])
+    for attempt, count in enumerate(dict.fromkeys(min(n, len(examples)) for n in _CALIBRATION_PICTURES)):
+        some = np.random.default_rng(attempt).permutation(len(examples))[:count]
+        content = quantize_pictures(networks.with_embedding(model, batch=1), examples[some])
         outputs = _Outputs(content)
         spec, optics = calibrate(run, outputs)
         started = time.perf_counter()

@@ -9,6 +9,7 @@ import numpy as np
 from edge_agent.bundle.manifest import IMAGE_RUN_FILE
 from edge_agent.types import Floats, Pixels
 from trainer.images.calibrate import calibrate
+from trainer.images.lesson import Lesson
 from trainer.images.options import PhotoReading, Recipe
 from trainer.images.photos import PhotoSet, label_photos, load_photos
 from trainer.images.run import NETWORK_FILE, image_run_files, new_run
@@ -39,7 +40,7 @@ def fit_images(data: Path, reading: PhotoReading, recipe: Recipe, out: Path) -> 
     from trainer.images import networks
     from trainer.images.checkpoint import Checkpoint
     from trainer.images.report import Findings, report_files
-    from trainer.images.train import Lesson, predict, train
+    from trainer.images.train import predict, train
 
     model = networks.build(recipe, len(labelled.labels.names))
     photos = load_photos(labelled, reading, recipe.size_px, out / WORK)

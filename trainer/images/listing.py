@@ -29,7 +29,7 @@ def list_photos(data: Path, reading: PhotoReading) -> Listing:
     elif index := next((path for path in sorted(data.iterdir()) if path.name.lower() in _INDEXES), None):
         listing = read_index(index)
     elif is_recorded(data):
-        listing = _from_recordings(data, reading.tool)
+        listing = _from_recordings(data, reading)
     else:
         listing = _from_folders(data)
     if not listing.photos:
@@ -41,13 +41,12 @@ def list_photos(data: Path, reading: PhotoReading) -> Listing:
     return listing
 
 
-def _from_recordings(folder: Path, tool: str | None) -> Listing:
-    frames = recorded_frames(folder, tool)
-    if len({(frame.quantity, frame.unit) for frame in frames}) > 1:
-        raise InputError(f"The inspections in {folder} differ in quantity or unit. Choose one --tool.")
+def _from_recordings(folder: Path, reading: PhotoReading) -> Listing:
+    frames = recorded_frames(folder, reading.tool, reading.station)
     photos = [Photo(frame.file, f"{frame.wear:.6f}".rstrip("0").rstrip("."), frame.life) for frame in frames]
-    unit, quantity = (frames[0].unit, frames[0].quantity) if frames else (None, None)
-    return Listing(photos, "life", unit, quantity, any(frame.simulated for frame in frames))
+    return Listing(
+        photos, "life", frames[0].unit, frames[0].quantity, any(frame.simulated for frame in frames)
+    )
 
 
 def _from_folders(data: Path) -> Listing:

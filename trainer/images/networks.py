@@ -1,6 +1,7 @@
 """The networks. Each takes blue, green and red from 0 to 255, and gives logits."""
 
 import inspect
+import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -12,6 +13,7 @@ from edge_agent.errors import InputError
 from trainer.images.options import DEFAULT_NETWORK, PAPER_CNN, PAPER_MOBILENET, RANDOM_START, Recipe
 from trainer.quiet_tensorflow import import_tensorflow
 
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # so that several trainings can share a GPU
 import_tensorflow()
 
 import keras  # noqa: E402
@@ -20,7 +22,6 @@ from keras import layers  # noqa: E402
 from trainer.images import timm  # noqa: E402
 
 POOLING = "pooling"  # the layer that takes the last feature map
-_PAPER_FILTERS = (32, 64, 64, 128, 256, 256, 256)
 _MOMENTUM = 0.9  # Keras's 0.99 needs more steps than a small set gives
 
 
@@ -31,7 +32,7 @@ def build(recipe: Recipe, classes: int, *, with_weights: bool = True) -> Any:
     if recipe.network == PAPER_CNN:
         if recipe.weights not in (None, RANDOM_START):
             raise InputError(f"{PAPER_CNN} starts at random, and takes no --weights.")
-        features, pooling = _paper_convolutions(pixels, recipe.convolutions), layers.GlobalMaxPooling2D
+        features, pooling = _paper_convolutions(pixels, recipe.filters), layers.GlobalMaxPooling2D
     elif recipe.network == DEFAULT_NETWORK:
         features = timm.mobilenet_v2(pixels)
         if with_weights and recipe.pretrained:
@@ -49,7 +50,17 @@ def build(recipe: Recipe, classes: int, *, with_weights: bool = True) -> Any:
                 layer.trainable = False
     for layer in frozen:
         layer.trainable = False
+        if isinstance(layer, layers.Conv2D | layers.DepthwiseConv2D):
+            _round_to_int8(layer)
     return model
+
+
+def _round_to_int8(layer: Any) -> None:
+    """Most of int8's error is the rounding of the first kernels. Done now, later layers learn around it."""
+    kernel = layer.kernel.numpy()
+    within_a_channel = (0, 1) if isinstance(layer, layers.DepthwiseConv2D) else (0, 1, 2)
+    step = np.abs(kernel).max(axis=within_a_channel, keepdims=True).clip(1e-20) / 127
+    layer.kernel.assign(np.rint(kernel / step) * step)
 
 
 def with_embedding(model: Any, batch: int | None = None) -> Any:
@@ -67,12 +78,12 @@ def with_embedding(model: Any, batch: int | None = None) -> Any:
     return keras.Model(pixels, both(pixels))
 
 
-def _paper_convolutions(pixels: Any, count: int) -> Any:
+def _paper_convolutions(pixels: Any, widths: tuple[int, ...]) -> Any:
     """The paper gives no layout. This one has its six poolings and its number of parameters."""
     x = layers.Rescaling(1 / 255)(pixels)
-    for number, filters in enumerate(_PAPER_FILTERS[:count]):
+    for number, filters in enumerate(widths):
         x = layers.Conv2D(filters, 3, padding="same", activation="relu", kernel_initializer="he_normal")(x)
-        if number < min(5, count - 1):
+        if number < min(5, len(widths) - 1):
             x = layers.MaxPooling2D()(x)
     return x
 

@@ -18,6 +18,16 @@ class PhotoReading:
     unit: str | None = None  # of labels that name none; "none" makes them plain class names
     quantity: str | None = None
     tool: str | None = None  # whose recordings
+    station: str | None = None
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """Where many trainings are done."""
+
+    jobs: int
+    cluster: str | None
+    cache: Path | None
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,7 @@ class Recipe:
     batch_norm: bool = True  # after each dense layer
     dropout: float = 0.0
     l2: float = 0.0
-    convolutions: int = 7  # of the paper's own network
+    filters: tuple[int, ...] = (32, 64, 64, 128, 256, 256, 256)  # of each convolution of PAPER_CNN
     epochs: int | None = None  # None: by the number of pictures
     patience: int = 30  # epochs without a better validation loss
     seed: int = 0

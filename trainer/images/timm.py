@@ -50,10 +50,13 @@ def _unit(
     return x if linear else layers.ReLU(6.0)(x)
 
 
+def weights_file(source: str) -> Path:
+    return Path(source) / _FILE if Path(source).is_dir() else Path(source)
+
+
 def load_imagenet(model: Any, source: str | None) -> None:
     """`source` is timm's file or a folder with it. Without one, it comes from Hugging Face."""
-    file = _download() if source is None else Path(source)
-    file = file / _FILE if file.is_dir() else file
+    file = _download() if source is None else weights_file(source)
     try:
         stored = {name: array.astype(np.float32) for name, array in load_file(file).items()}
         _take_pixels(stored)

@@ -2,34 +2,22 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from edge_agent.errors import InputError
-from edge_agent.types import Floats, Ints, Pixels
+from edge_agent.types import Ints, Pixels
 from trainer.images.augment import augment
 from trainer.images.checkpoint import Checkpoint, Epoch
-from trainer.images.labels import Labels
+from trainer.images.lesson import Lesson
 from trainer.images.networks import keras
 from trainer.images.options import Recipe
-from trainer.images.split import Split
 
 _BATCH = 16
 _PICTURES_SHOWN = 20_000  # in a whole run, by default; three times as many from a random start
 _EPOCHS = (10, 40)
 _WARM_UP = 0.08  # of the steps
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """All that training needs of a data set."""
-
-    crops: Pixels
-    labels: Labels
-    truth: Floats
-    split: Split
 
 
 def planned_epochs(recipe: Recipe, pictures: int) -> int:
@@ -64,10 +52,11 @@ def train(
         tell(f"Resuming after epoch {len(history)}.")
     while len(history) < epochs and _since_best(history) < recipe.patience:
         random = np.random.default_rng([recipe.seed, len(history)])
-        trainee.reset_metrics()
+        losses = []
         for batch in np.array_split(random.permutation(training), batches):
             pictures = [augment(lesson.crops[i], random, measuring=measuring) for i in batch]
-            training_loss = float(trainee.train_on_batch(np.array(pictures, np.float32), targets[batch]))
+            losses.append(trainee.train_on_batch(np.array(pictures, np.float32), targets[batch]))
+        training_loss = float(np.mean(losses))
         logits = predict(model, lesson.crops, validation)
         if not np.isfinite(logits).all():
             raise InputError("The training diverged. Give a lower --learning-rate.")
