@@ -4,11 +4,13 @@ import json
 import tomllib
 from pathlib import Path
 
+from edge_agent.cameras.base import camera_class
 from edge_agent.commissioning.layout import unit_state_dir
 from edge_agent.errors import InputError
 from edge_agent.service.config import parse_config
 from edge_agent.sources.base import source_class
 
+_FIRST_CAMERA = "folder"
 _TEMPLATE = """\
 # presswear's config for one press. Relative paths start at this file. Test it with `edge-agent check`.
 press = {press}  # its name in the topics; no other box may have it
@@ -18,6 +20,7 @@ state_dir = {state_dir}  # wear and unsent messages, on a local disk
 # new_tool = true  # that tool is freshly ground
 
 {source}
+{camera}
 [mqtt]
 url = {broker}  # mqtts://HOST for TLS
 # ca_file = "plant-ca.crt"
@@ -42,7 +45,8 @@ def write_first_config(path: Path, kind: str, press: str | None, broker: str) ->
     if not all(value.isprintable() for value in values.values()):
         raise InputError("The file's name, the press and the broker must be printable text.")
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
-    text = _TEMPLATE.format(source=source, **quoted)
+    camera = "".join(f"# {line}\n" for line in camera_class(_FIRST_CAMERA).EXAMPLE.splitlines())
+    text = _TEMPLATE.format(source=source, camera=camera, **quoted)
     parse_config(tomllib.loads(text), path.parent)
     try:
         with path.open("x", encoding="utf-8") as file:

@@ -1,11 +1,14 @@
 """The checks in their order."""
 
+import time
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
-from edge_agent.commissioning.check import box, measure, press
+from edge_agent.cameras.base import CameraSettings
+from edge_agent.commissioning.check import box, camera, measure, press
 from edge_agent.commissioning.check.broker import broker_lines
 from edge_agent.commissioning.check.line import Line, fail, ok, skip, warn
+from edge_agent.commissioning.check.page import page_line
 from edge_agent.commissioning.layout import UNIT_USER, closed_to_unit, unit_state_dir
 from edge_agent.errors import InputError
 from edge_agent.messages.requests import Overview
@@ -26,21 +29,31 @@ def survey(config_file: Path, seconds: float) -> Iterator[Line]:
     yield _config_line(config, config_file)
     agent, agent_line = _find_agent(config)
     yield agent_line
+    setups, began = None, time.monotonic()
     try:
         source = source_class(config.source.kind)(config.source)
     except (InputError, OSError) as error:
         yield fail("device", str(error), "Correct the [source] table.")
     else:
         setups = yield from _bundle_lines(config, source)
-        if agent_line.verdict == "FAIL":
+        if not config.has_force:
+            yield skip("device", "The config has no [source], so no force is measured.")
+        elif agent_line.verdict == "FAIL":
             yield skip("device", "It is left alone, since an agent may be reading it.")
         else:
             yield from _press_lines(config, source, setups, agent, seconds)
-    yield skip("camera", "None is configured.")
+    if config.camera is None:
+        yield skip("camera", "None is configured.")
+    elif agent_line.verdict == "FAIL":
+        yield skip("camera", "It is left alone, since an agent may be reading it.")
+    else:
+        left_s = max(0.0, began + seconds - time.monotonic()) if agent else seconds
+        yield from _camera_lines(config, config.camera, setups, agent, left_s)
     yield from broker_lines(config, agent)
     yield box.disk_line(config, agent)
     yield box.clock_line()
     yield box.ports_line(config, agent)
+    yield page_line(config.web, agent)
 
 
 def _config_line(config: Config, config_file: Path) -> Line:
@@ -91,14 +104,16 @@ def _bundle_lines(config: Config, source: Source) -> Generator[Line, None, Setup
         origin, whose = find_bundle(config, installed, tool), f"Tool {tool}: " if tool else ""
         if tool and not (origin and origin.owner):
             continue
-        if setup.mismatch:
+        if setup.vision_mismatch:
+            fix = "Use a bundle trained on this camera's pictures."
+            yield fail("bundle", f"{whose}{setup.vision_mismatch} Photos would get no label.", fix)
+        elif setup.mismatch:
             fix = "Use a bundle trained on this press's recordings, or match [source] to it."
             yield fail("bundle", f"{whose}{setup.mismatch} Strokes would get no wear value.", fix)
-        elif setup.model and origin:
+        elif setup.model_id and origin:
             where = "installed" if origin.installed else f"in {origin.path}"
-            yield ok(
-                "bundle", f"{whose}{setup.model.id}, {where}, passes its test vectors and fits the signal."
-            )
+            fits = " and fits the signal" if setup.model else ""
+            yield ok("bundle", f"{whose}{setup.model_id}, {where}, passes its test vectors{fits}.")
         else:
             yield ok("bundle", "The press has none, so a tool without its own gets only the wear index.")
     return setups
@@ -116,3 +131,23 @@ def _press_lines(
         yield fail("device", str(error), "Check the [source] table, and check again.")
         return
     yield from press.lines(config, source.signal, reading)
+
+
+def _camera_lines(
+    config: Config, settings: CameraSettings, setups: Setups | None, agent: Overview | None, seconds: float
+) -> Iterator[Line]:
+    try:
+        if agent:
+            time.sleep(seconds)
+            first, last = agent.health.camera, measure.ask_agent(config).health
+            if last.run != agent.health.run:
+                raise InputError("The agent restarted during the check.")
+            yield from camera.through_agent(settings, first, last.camera, has_strokes=config.has_force)
+        else:
+            yield from camera.directly(settings, setups.of(config.tool).vision if setups else None, seconds)
+            if config.has_force:
+                yield skip(
+                    "pairing", "The delay is measured by the running agent. Start it, and check again."
+                )
+    except (InputError, OSError) as error:
+        yield fail("camera", str(error), "Check the [camera] table, and check again.")
