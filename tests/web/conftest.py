@@ -1,0 +1,1 @@
+from tests.agent.conftest import hand_source  # noqa: F401
