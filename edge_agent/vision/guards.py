@@ -30,7 +30,8 @@ class Guards:
     @classmethod
     def learn(cls, looks: Floats) -> "Guards":
         """`looks` is (pictures, 4)."""
-        return cls(Look(*(_MARGIN * np.quantile(looks, _POOREST, axis=0)).tolist()))
+        poorest = np.quantile(looks, _POOREST, axis=0, method="higher")
+        return cls(Look(*(_MARGIN * poorest).tolist()))
 
     def flaw(self, seen: Look) -> str | None:
         """The first that holds, since a dark picture also lacks contrast and an empty one sharpness."""

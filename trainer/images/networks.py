@@ -3,7 +3,9 @@
 import inspect
 import os
 import sys
+import warnings
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from trainer.images.options import DEFAULT_NETWORK, PAPER_CNN, PAPER_MOBILENET, 
 from trainer.quiet_tensorflow import import_tensorflow
 
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # so that several trainings can share a GPU
-import_tensorflow()
+import_tensorflow().get_logger().setLevel("ERROR")  # it takes a series of trainings for needless retracing
 
 import keras  # noqa: E402
 from keras import layers  # noqa: E402
@@ -115,16 +117,17 @@ def _keras_backbone(pixels: Any, recipe: Recipe, with_weights: bool) -> Any:
     colouring = layers.Conv2D(3, 1, trainable=False)
     coloured = colouring(pixels)
     colouring.set_weights([(np.array(colours) - black)[None, None] / 255, black])
-    weights = (recipe.weights or "imagenet") if with_weights else None
+    make = partial(application, include_top=False, input_shape=pixels.shape[1:])
     try:
-        with redirect_stdout(sys.stderr):
-            shape = pixels.shape[1:]
-            return application(
-                include_top=False, weights=weights, input_tensor=coloured, input_shape=shape
-            ).output
+        backbone = make(weights=None, input_tensor=coloured)
+        if with_weights:
+            with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+                alone = make(weights=recipe.weights or "imagenet")  # a file fits only without the colouring
+            backbone.set_weights(colouring.get_weights() + alone.get_weights())
     except Exception as error:  # Keras raises a bare Exception for a failed download
         raise InputError(
             f"{recipe.network} could not be made with {recipe.weights or 'the ImageNet weights of Keras'} "
             f"({str(error).strip().splitlines()[0][:200]}). --weights takes the file of its weights without "
             f"the top, or `{RANDOM_START}` for a random start."
         ) from None
+    return backbone.output
