@@ -1,7 +1,7 @@
 """Recorded force signals, whatever their file format, as a signal and an iterator of events."""
 
 from edge_agent.readers.contents import Layout
-from edge_agent.readers.formats import is_recording, run_name
-from edge_agent.readers.recording import Recording, open_recording
+from edge_agent.readers.formats import run_name
+from edge_agent.readers.recording import Recording, is_recording, open_recording
 
 __all__ = ["Layout", "Recording", "is_recording", "open_recording", "run_name"]

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 
 from edge_agent.errors import InputError
+from edge_agent.readers.headings import SECONDS, fold, split_heading
 from edge_agent.types import Floats
 
 _RATE_TOLERANCE = 0.002
@@ -21,6 +23,21 @@ class Clock:
     longest_step: float  # rounded times make steps uneven; anything longer is a gap
     uncertainty: float  # of the step, relative
     unit_s: float | None  # None where the file does not say
+    source: str = "the time column"
+    time_of_day: bool = False  # so it starts again at midnight
+
+
+def time_unit_s(path: Path, heading: str) -> float | None:
+    unit = split_heading(heading)[1]
+    if unit and fold(unit) not in SECONDS:
+        raise InputError(f"{path}: the time column is in {unit!r}. Save it in s, ms or µs.")
+    return SECONDS[fold(unit)] if unit else None
+
+
+def epoch_date(first_time: float, clock: Clock | None) -> str | None:
+    """The date, if the time column is Unix time."""
+    time_s = first_time * (clock.unit_s or 1.0) if clock else 0.0
+    return datetime.fromtimestamp(time_s, UTC).isoformat() if 1e9 < time_s < 3e9 else None
 
 
 def measure_clock(path: Path, times: Floats, unit_s: float | None) -> Clock | None:
@@ -71,7 +88,7 @@ def settle_rate(path: Path, stated_hz: float | None, clock: Clock | None) -> flo
         if any(agree(stated_hz, 1 / (clock.step * unit_s), clock.uncertainty) for unit_s in units_s):
             return stated_hz
         raise InputError(
-            f"{path}: the sample rate is given as {stated_hz:g} Hz, but the time column "
+            f"{path}: the sample rate is given as {stated_hz:g} Hz, but {clock.source} "
             f"says {1 / (clock.step * units_s[0]):g} Hz. Correct the rate, or leave it out."
         )
     if clock.unit_s is None and clock.step >= _LONGEST_STEP_IN_SECONDS * (1 - _RATE_TOLERANCE):
@@ -80,7 +97,9 @@ def settle_rate(path: Path, stated_hz: float | None, clock: Clock | None) -> flo
             "Head it 'time [s]' or 'time [ms]', or give --sample-rate."
         )
     if clock.uncertainty > 0.01:
-        raise InputError(f"{path}: the time column is too coarse to give the rate. Give --sample-rate.")
+        raise InputError(
+            f"{path}: {clock.source} is too coarse or uneven to give the rate. Give --sample-rate."
+        )
     # Files from one instrument must give one rate, so drop the digits that rounded times cannot vouch for.
     rate_hz = 1 / (clock.step * (clock.unit_s or 1.0))
     roundings = (float(f"{rate_hz:.{digits}g}") for digits in range(1, 11))

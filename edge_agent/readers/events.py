@@ -1,46 +1,47 @@
 """The pieces of a recording's files as the events that a source would deliver."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
 from edge_agent.errors import InputError
-from edge_agent.readers.contents import Contents, Layout, Piece
-from edge_agent.readers.selection import Selection
-from edge_agent.types import Block, Floats, Gap, Signal, Stroke
+from edge_agent.readers.contents import FEWEST_SAMPLES_A_STROKE
+from edge_agent.readers.part import Part
+from edge_agent.types import Block, Floats, Gap, Stroke
 
-_FEWEST_SAMPLES_A_STROKE = 12  # a stream's channels, time and cam come to fewer
+# From a file and the date that it states to Unix time. None where it follows the file before.
+Dating: TypeAlias = Callable[[Path, str | None], float | None]
 
-
-@dataclass(frozen=True, slots=True)
-class Part:
-    """One file of a recording."""
-
-    path: Path
-    signal: Signal
-    layout: Layout
-    contents: Contents
-    selection: Selection
-
-    def force(self, piece: Piece) -> Floats:
-        samples: Floats = piece.samples.take(self.selection.columns, axis=1) * self.selection.factors
-        samples[np.isinf(samples)] = np.nan
-        return samples
+SLACK_S = 1.5  # files whose dates are no farther apart than their samples and this follow without a break
+_DAY_S = 86_400
 
 
-def stream_events(parts: Iterable[Part], start_time_s: float) -> Iterator[Block | Gap]:
+def stream_events(parts: Iterable[Part], start_time_s: float, dating: Dating | None) -> Iterator[Block | Gap]:
     """Time is counted in samples. A time column only shows where some are absent."""
     count, paused_s, last_time = 0, 0.0, np.nan
+    dated_s, dated_at_s = None, 0.0  # the last date of a file, and where that is in this recording
     for part in parts:
         rate_hz, clock, cam = part.signal.sample_rate_hz, part.contents.clock, part.selection.cam_column
+        date_s = (dating or _iso_date)(part.path, part.contents.date)
+        if date_s is not None and date_s != dated_s:  # a series of files may all carry the date of its first
+            now_s = paused_s + count / rate_hz
+            if dated_s is None and dating:
+                start_time_s = date_s - now_s
+            elif dated_s is not None and (late_s := date_s - dated_s - (now_s - dated_at_s)) > SLACK_S:
+                yield Gap(start_time_s + now_s, late_s, "time_jump")
+                paused_s, last_time = paused_s + late_s, np.nan
+            dated_s, dated_at_s = date_s, paused_s + count / rate_hz
         for index, piece in enumerate(part.contents.pieces()):
             pauses_s: dict[int, float | None] = {}
             if clock and piece.times is not None:
                 times = np.where(np.isinf(piece.times), np.nan, piece.times)
                 steps = np.diff(times, prepend=last_time)
+                if clock.time_of_day:
+                    steps[steps < -_DAY_S / 2] += _DAY_S
                 if index == 0 and steps[0] < 0:
                     steps[0] = np.nan  # each file of a folder may count its time from zero
                 last_time = times[-1]
@@ -61,20 +62,31 @@ def stream_events(parts: Iterable[Part], start_time_s: float) -> Iterator[Block 
                 count += stop - start
 
 
+def _iso_date(_: Path, date: str | None) -> float | None:
+    try:
+        return datetime.fromisoformat(date or "").timestamp()
+    except ValueError:
+        return None
+
+
 def _has_quickened(steps: Floats, usual_step: float) -> bool:
     steps = steps[np.isfinite(steps)]
     return len(steps) >= 1000 and bool(steps.mean() < 0.9 * usual_step)
 
 
 def stroke_events(
-    path: Path, parts: Iterable[Part], numbers: tuple[int, ...] | None, start_time_s: float
+    path: Path,
+    parts: Iterable[Part],
+    numbers: tuple[int, ...] | None,
+    previous: int | None,
+    start_time_s: float,
+    dating: Dating | None,
 ) -> Iterator[Stroke]:
-    """`numbers` count from the life's start. A file's own may be a press counter: only its steps count."""
+    """`previous` is 0 where strokes are numbered from the life's start. With None, only the steps count."""
     rows = samples = 0
-    previous: int | None = 0 if numbers else None
     for part in parts:
-        for piece in part.contents.pieces():
-            if rows == 0 and len(piece.samples) < _FEWEST_SAMPLES_A_STROKE:
+        for index, piece in enumerate(part.contents.pieces()):
+            if rows == 0 and len(piece.samples) < FEWEST_SAMPLES_A_STROKE:
                 raise InputError(
                     f"{part.path}: the first row has {len(piece.samples)} samples, too few for a stroke. "
                     "If each column is a channel, use --layout stream."
@@ -86,6 +98,11 @@ def stroke_events(
             if elapsed < 1:
                 raise InputError(f"{part.path}: stroke {number} follows stroke {previous}. Sort the rows.")
             time_s = start_time_s + samples / part.signal.sample_rate_hz
+            if dating:
+                date = piece.date or (None if index else part.contents.date)
+                if (date_s := dating(part.path, date) if date or not index else None) is None:
+                    raise InputError(f"{part.path} does not give the date and time of each stroke.")
+                time_s = date_s
             yield Stroke(np.ascontiguousarray(part.force(piece).T), time_s, elapsed=elapsed)
             rows, samples, previous = rows + 1, samples + len(piece.samples), number
     if numbers is not None and rows < len(numbers):

@@ -5,6 +5,12 @@ import re
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "ns": 1e-9}
 _CONVERSIONS = {
     "n": ("kN", 1e-3),
+    "newton": ("kN", 1e-3),
+    "newtons": ("kN", 1e-3),
+    "kilonewton": ("kN", 1.0),
+    "kilonewtons": ("kN", 1.0),
+    "kgf": ("kN", 9.80665e-3),
+    "lbf": ("kN", 4.4482216152605e-3),
     "dan": ("kN", 1e-2),
     "kn": ("kN", 1.0),
     "mn": ("kN", 1e3),
@@ -15,7 +21,7 @@ _CONVERSIONS = {
 }
 _BRACKETED = re.compile(r"(.*?)[\s_]*[(\[]\s*([^\d()\[\]][^()\[\]]*?)\s*[)\]]")
 _SUFFIXED = re.compile(r"(?:(.*?)(?:[\s_]+in)?[\s_/-]+)?([^\s_/-]+)")
-_OTHER_UNITS = {"um", "mm", "pct", "%", "bar", "kgf", "lbf"}
+_OTHER_UNITS = {"um", "mm", "pct", "%", "bar", "rpm", "deg"}
 _LONGEST_HEADING = 200
 
 

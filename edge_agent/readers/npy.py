@@ -1,7 +1,8 @@
 """NumPy's .npy files, mapped a piece at a time so that memory does not grow with the file."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from tokenize import TokenError
 
@@ -9,33 +10,23 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from edge_agent.errors import InputError
-from edge_agent.readers.clock import counts_rows, is_ramp, measure_clock
-from edge_agent.readers.contents import Contents, Layout, Piece
-from edge_agent.types import Floats
+from edge_agent.readers.array_contents import read_arrays
+from edge_agent.readers.arrays import Array, Values, sliced, upright
+from edge_agent.readers.contents import Contents, Layout
 
-_VALUES_A_PIECE = 1 << 17
 _REFUSED = {"O": "pickled Python objects", "c": "complex numbers", "V": "records with fields"}
 
 
-def read(path: Path, layout: Layout) -> Contents:
+def read(path: Path, layout: Layout, wanted: Sequence[str | int]) -> Contents:
     shape = _checked_shape(path)
-    if layout == "rows":
-        if len(shape) == 1:
-            raise InputError(f"{path} is one run of samples, not one stroke a row. Use --layout stream.")
-        return Contents(("",) * (shape[1] if len(shape) == 3 else 1), lambda: _strokes(path, shape))
-    if len(shape) == 3:
-        raise InputError(f"{path} has three axes, as strokes x channels x samples has. Use --layout rows.")
-    head = next(_slices(path, shape))
-    if head.ndim == 1 or head.shape[1] == 1 or not is_ramp(head[:, 0]):
-        return Contents(
-            ("",) * math.prod(shape[1:]),
-            lambda: (Piece(part.reshape(len(part), -1)) for part in _slices(path, shape)),
-        )
-    return Contents(
-        ("",) * (shape[1] - 1),
-        lambda: (Piece(part[:, 1:], part[:, 0]) for part in _slices(path, shape)),
-        None if counts_rows(head[:, 0]) else measure_clock(path, head[:, 0], None),
-    )
+    turned = not upright(shape, layout)
+    shape = shape[::-1] if turned else shape
+
+    def take(rows: slice) -> Values:
+        mapped = np.load(path, mmap_mode="r")
+        return np.array((mapped.T if turned else mapped)[rows])
+
+    return read_arrays(path, lambda: nullcontext([Array("", shape, sliced(shape[0], take))]), layout, ())
 
 
 def _checked_shape(path: Path) -> tuple[int, ...]:
@@ -57,15 +48,3 @@ def _checked_shape(path: Path) -> tuple[int, ...]:
     if missing_bytes > 0:
         raise InputError(f"{path} is truncated: its last {missing_bytes:,} bytes are missing.")
     return shape
-
-
-def _slices(path: Path, shape: tuple[int, ...]) -> Iterator[Floats]:
-    rows = max(1, _VALUES_A_PIECE // math.prod(shape[1:]))
-    for start in range(0, shape[0], rows):
-        yield np.array(np.load(path, mmap_mode="r")[start : start + rows], dtype=np.float64, order="C")
-
-
-def _strokes(path: Path, shape: tuple[int, ...]) -> Iterator[Piece]:
-    for part in _slices(path, shape):
-        for stroke in part.reshape(len(part), -1, shape[-1]):
-            yield Piece(stroke.T)

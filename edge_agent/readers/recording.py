@@ -1,23 +1,27 @@
-"""Opening a file or a folder of files as one recording."""
+"""Opening a file, a folder of files or an index of files as one recording."""
 
+import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import get_args
 
 from edge_agent.errors import InputError
-from edge_agent.readers.clock import agree, settle_rate
-from edge_agent.readers.contents import Layout
-from edge_agent.readers.events import Part, stream_events, stroke_events
-from edge_agent.readers.formats import files_in, read_contents
-from edge_agent.readers.headings import conversion, split_heading
-from edge_agent.readers.selection import select
+from edge_agent.readers.contents import Contents, Layout
+from edge_agent.readers.events import Dating, stream_events, stroke_events
+from edge_agent.readers.formats import files_in, is_part, may_be_recording
+from edge_agent.readers.index import find_index, numbers_in_names, read_index
+from edge_agent.readers.part import Options, Part, agreed, check_alike, read_file, settle
 from edge_agent.readers.sidecar import FORMAT_VERSION, Sidecar, read_sidecar
+from edge_agent.readers.stroke_files import holds_stroke_files, stroke_parts
 from edge_agent.types import Block, Gap, Signal, Stroke
 
-T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_NO_SIDECAR = Sidecar(format_version=FORMAT_VERSION)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,16 +29,39 @@ class Recording:
     path: Path
     signal: Signal
     layout: Layout
+    files: tuple[Path, ...]
+    first: Part
+    notes: tuple[str, ...]  # what was assumed or passed over
     _parts: Callable[[], Iterator[Part]]
-    _stroke_numbers: tuple[int, ...] | None
+    _stroke_numbers: tuple[int, ...] | None = None
+    one_file_a_stroke: bool = False
+    counter_offset: int = 0  # the files' own stroke numbers are higher by this
 
-    def events(self, start_time_s: float = 0.0) -> Iterator[Block | Gap | Stroke]:
-        """Blocks and gaps of a stream, or strokes of rows. Each call reads from the start."""
+    def events(
+        self, start_time_s: float = 0.0, dating: Dating | None = None
+    ) -> Iterator[Block | Gap | Stroke]:
+        """Blocks and gaps of a stream, or strokes of rows. Each call reads from the start.
+
+        With `dating`, which gives the Unix time of a file and the date that it states, times are those.
+        """
+        for note in self.notes:
+            log.warning("%s: %s", self.path, note)
         with _named_os_errors(self.path):
             if self.layout == "stream":
-                yield from stream_events(self._parts(), start_time_s)
+                yield from stream_events(self._parts(), start_time_s, dating)
             else:
-                yield from stroke_events(self.path, self._parts(), self._stroke_numbers, start_time_s)
+                before = 0 if self._stroke_numbers or self.one_file_a_stroke else None
+                yield from stroke_events(
+                    self.path, self._parts(), self._stroke_numbers, before, start_time_s, dating
+                )
+
+
+def is_recording(path: Path) -> bool:
+    """Whether this entry of a data folder is a recording, and not a sidecar, a note or the inspections."""
+    if not may_be_recording(path):
+        return False
+    has_samples = any(map(is_part, path.iterdir())) if path.is_dir() else is_part(path)
+    return has_samples or find_index(path) is not None
 
 
 def open_recording(
@@ -52,80 +79,85 @@ def open_recording(
         raise InputError(f"The sample rate must be a positive number, not {sample_rate_hz}.")
     if layout not in (None, *get_args(Layout)):
         raise InputError(f"The layout must be 'stream' or 'rows', not {layout!r}.")
+    options = Options(sample_rate_hz, channels, cam, unit)
+    with _named_os_errors(path):
+        path.stat()
+        shared = read_sidecar(path)
+        if index := find_index(path):
+            files, numbers, notes = read_index(index)
+            return _of_stroke_files(path, files, numbers, notes, shared or read_sidecar(index), options)
+        files = files_in(path) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"The folder {path} holds no recording.")
+        layout = agreed(path, "layout", _sidecar(files[0], shared).layout, layout, str.__eq__)
+        if holds_stroke_files(files, layout, options):
+            numbers, notes = numbers_in_names(files)
+            return _of_stroke_files(path, files, numbers, notes, shared, options)
+        return _of_files(path, files, "rows" if layout == "rows" else "stream", shared, options)
 
-    def open_part(file: Path, rate_hz: float | None) -> Part:
-        sidecar = shared or read_sidecar(file) or Sidecar(format_version=FORMAT_VERSION)
-        if sidecar.strokes is not None and not shared:
-            raise InputError(f"{file}: list the stroke numbers of a folder in one sidecar beside the folder.")
-        return _open_part(file, sidecar, rate_hz, layout, channels, cam, unit)
+
+def _of_files(
+    path: Path, files: list[Path], layout: Layout, shared: Sidecar | None, options: Options
+) -> Recording:
+    if shared and shared.strokes is not None and layout == "stream":
+        raise InputError(f"{path}: its sidecar lists stroke numbers, which needs the layout 'rows'.")
+    first = _settle(files[0], read_file(files[0], layout, options), layout, shared, options)
 
     def parts() -> Iterator[Part]:
         yield first
         for file in files[1:]:
-            part = open_part(file, first.signal.sample_rate_hz)
-            if (part.signal, part.layout) != (first.signal, first.layout):
-                raise InputError(
-                    f"{file} differs from {files[0].name} in its channels, unit or sidecar, "
-                    "so they are not one recording. Move one of them out of the folder."
-                )
-            yield part
+            yield _settle(file, read_file(file, layout, options, first), layout, shared, options, first)
 
-    with _named_os_errors(path):
-        path.stat()
-        files = files_in(path) if path.is_dir() else [path]
-        if not files:
-            raise InputError(f"The folder {path} holds no recording.")
-        shared = read_sidecar(path)
-        first = open_part(files[0], sample_rate_hz)
-    return Recording(path, first.signal, first.layout, parts, shared.strokes if shared else None)
+    notes = first.contents.notes + first.selection.notes
+    return Recording(path, first.signal, layout, tuple(files), first, notes, parts, shared and shared.strokes)
 
 
-def _open_part(
+def _of_stroke_files(
+    path: Path,
+    files: list[Path],
+    numbers: list[int],
+    notes: list[str],
+    shared: Sidecar | None,
+    options: Options,
+) -> Recording:
+    if shared and shared.strokes is not None:
+        if len(shared.strokes) != len(files):
+            raise InputError(
+                f"{path} has {len(files)} files, but its sidecar lists {len(shared.strokes)} strokes."
+            )
+        numbers, notes, offset = list(shared.strokes), [], 0
+    else:  # numbers that start far from 1 may be a press counter's
+        offset = numbers[0] - 1 if not 1 <= numbers[0] <= 1 + (numbers[-1] - numbers[0]) / 10 else 0
+    listed = [(file, number - offset) for file, number in zip(files, numbers, strict=True)]
+    settled = partial(_settle, layout="rows", shared=shared, options=options)
+    first, parts = stroke_parts(path, listed, options, settled)
+    all_notes = (*notes, *first.contents.notes, *first.selection.notes)
+    return Recording(path, first.signal, "rows", tuple(files), first, all_notes, parts, None, True, offset)
+
+
+def _settle(
     file: Path,
-    sidecar: Sidecar,
-    rate_hz: float | None,
-    layout: str | None,
-    channels: Sequence[str | int],
-    cam: str | int | None,
-    unit: str | None,
+    contents: Contents,
+    layout: Layout,
+    shared: Sidecar | None,
+    options: Options,
+    first: Part | None = None,
 ) -> Part:
-    rate_hz = _agreed(file, "sample rate", sidecar.sample_rate_hz, rate_hz, agree)
-    unit = _agreed(file, "unit", sidecar.unit, unit, lambda a, b: conversion(a) == conversion(b))
-    settled: Layout = (
-        "rows" if _agreed(file, "layout", sidecar.layout, layout, str.__eq__) == "rows" else "stream"
-    )
-    if sidecar.strokes is not None and settled == "stream":
-        raise InputError(f"{file}: its sidecar lists stroke numbers, which needs the layout 'rows'.")
-    if file.stat().st_size == 0:
-        raise InputError(f"{file} is empty.")
-    contents = read_contents(file, settled)
-    headings = contents.headings
-    if sidecar.channels is not None:
-        names = _one_a_column(file, "channels", sidecar.channels, len(headings))
-        units = (split_heading(heading)[1] for heading in headings)
-        headings = tuple(f"{name} [{u}]" if u else name for name, u in zip(names, units, strict=True))
-    chosen = select(file, headings, channels, sidecar.cam if cam is None else cam, unit)
-    full_scale = None
-    if (limits := sidecar.full_scale) is not None:
-        limits = limits if isinstance(limits, tuple) else (limits,) * len(headings)
-        limits = _one_a_column(file, "full_scale", limits, len(headings))
-        full_scale = tuple(limits[i] * f for i, f in zip(chosen.columns, chosen.factors, strict=True))
-    rate_hz = float(settle_rate(file, rate_hz, contents.clock))
-    has_cam = chosen.cam_column is not None and settled == "stream"
-    signal = Signal(rate_hz, chosen.names, chosen.unit, full_scale, has_cam, sidecar.simulated)
-    return Part(file, signal, settled, contents, chosen)
+    sidecar = _sidecar(file, shared)
+    if sidecar.start_time and not (first and shared):
+        contents = replace(contents, date=sidecar.start_time)
+    if first is None:
+        return settle(file, contents, layout, sidecar, options)
+    # The rate is passed on, as a later file's time column may be too short to give it.
+    options = replace(options, sample_rate_hz=first.signal.sample_rate_hz)
+    return check_alike(settle(file, contents, layout, sidecar, options), first)
 
 
-def _agreed(file: Path, what: str, own: T | None, given: T | None, same: Callable[[T, T], bool]) -> T | None:
-    if own is not None and given is not None and not same(own, given):
-        raise InputError(f"{file}: the {what} is given as {given}, but its sidecar says {own}.")
-    return own if given is None else given
-
-
-def _one_a_column(file: Path, key: str, values: tuple[T, ...], columns: int) -> tuple[T, ...]:
-    if len(values) != columns:
-        raise InputError(f"{file} has {columns} channels, but '{key}' in its sidecar lists {len(values)}.")
-    return values
+def _sidecar(file: Path, shared: Sidecar | None) -> Sidecar:
+    sidecar = shared or read_sidecar(file) or _NO_SIDECAR
+    if sidecar.strokes is not None and not shared:
+        raise InputError(f"{file}: list the stroke numbers of a folder in one sidecar beside the folder.")
+    return sidecar
 
 
 @contextmanager

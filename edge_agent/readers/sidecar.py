@@ -25,6 +25,7 @@ class Sidecar(BaseModel):
     cam: str | int | None = None
     unit: str | None = None
     full_scale: Positive | tuple[Positive, ...] | None = None  # in the file's unit; one, or one a column
+    start_time: str | None = None  # of the first sample
     simulated: bool = False
     strokes: tuple[PositiveInt, ...] | None = None  # each row's number in its life
 

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _CHUNK_CHARACTERS = 1 << 19
+_TAIL_BYTES = 1 << 20
 _LONGEST_LINE = 1 << 25  # a stroke of 6 s at 100 kHz takes under half of this
 # Left free, the detector takes a short Western file for Arabic or Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
@@ -79,6 +80,13 @@ class Table:
                 break
         return rows
 
+    def last_lines(self) -> list[str]:
+        """The first may be incomplete. The last is empty if the file ends with a line break."""
+        with self.path.open("rb") as file:
+            mark = file.read(4)  # a byte-order mark
+            file.seek(max(4, (self.path.stat().st_size - _TAIL_BYTES) // 4 * 4))
+            return re.split(r"\r\n|\r|\n", (mark + file.read()).decode(self.encoding, "replace"))
+
     def parse(self, line: int, cell: str, parser: Callable[[str, str | None], T]) -> T:
         try:
             return parser(cell, self.decimal)
@@ -99,10 +107,15 @@ def open_tables(path: Path, head_bytes: int) -> list[Table]:
         from edge_agent.readers.workbook import open_sheets
 
         return open_sheets(path)
-    return [_open_text(path, head_bytes)]
+    return [open_text(path, head_bytes)]
 
 
-def _open_text(path: Path, head_bytes: int) -> Table:
+def first_rows(path: Path) -> list[Row]:
+    """Enough of each sheet to show its column names."""
+    return [row for table in open_tables(path, 1 << 16) for row in table.head(40, 2000)]
+
+
+def open_text(path: Path, head_bytes: int = 1 << 16) -> Table:
     try:
         with path.open("rb") as file:
             head = file.read(head_bytes)

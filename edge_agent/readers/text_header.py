@@ -11,6 +11,7 @@ from edge_agent.readers.headings import is_unit
 from edge_agent.readers.table import Row, Table
 
 _CELLS_JUDGED = 32  # enough to tell a header from a stroke
+_DAY = re.compile(r"\d{1,4}([-./])\d\d?\1\d{1,4}($|[ T])")
 _DECORATED = re.compile(r"\([\d.,]+\)|[\d.,]+-|#[A-Z/0]+[!?]|[+-]?[\d.,]+ ?(?P<unit>[^\d.,]+)")
 
 
@@ -19,6 +20,7 @@ class Header:
     headings: list[str]  # with the unit row joined on; empty if the file has none
     text_columns: frozenset[int]  # comments, labels and dates
     rows: list[Row]  # the first rows of samples
+    facts: dict[str, str]  # from title rows such as `Sample rate: 10 kHz`
 
 
 def find_header(table: Table, head: list[Row], *, ragged: bool) -> Header:
@@ -32,7 +34,9 @@ def find_header(table: Table, head: list[Row], *, ragged: bool) -> Header:
         raise InputError(f"{table.path} holds no rows of numbers.")
     has_names = start > 0 and len(head[start - 1].cells) == len(head[start].cells)
     if not has_names and start + 1 < len(head) and _numbers_its_columns(head[start], head[start + 1]):
-        return Header([""] * len(head[start].cells), text_columns, head[start + 1 :])
+        return Header(
+            [""] * len(head[start].cells), text_columns, head[start + 1 :], _facts(table, head[:start])
+        )
     rows, above = head[start:], [row.cells for row in head[max(0, start - 2) : start]]
     if above and sum(bool(marks_that_fit(cell)) for cell in above[-1]) > max(1, len(above[-1]) / 2):
         if not _numbers_its_columns(Row(0, ["", *above[-1][1:]]), rows[0]):
@@ -51,7 +55,21 @@ def find_header(table: Table, head: list[Row], *, ragged: bool) -> Header:
         f"{name.lstrip('# ')} [{unit}]" if unit.strip("-") else name.lstrip("# ")
         for name, unit in zip_longest(names, units, fillvalue="")
     ]
-    return Header(headings, text_columns, rows)
+    titles = head[: start - bool(names) - bool(units)]
+    return Header(headings, text_columns, rows, _facts(table, titles))
+
+
+def _facts(table: Table, titles: list[Row]) -> dict[str, str]:
+    lines = (table.separator.join(cells)[:300].lstrip("#% ") for _, cells in titles)
+    pairs = (re.fullmatch(r"([^:=;,|\t\d]+)[:=;,|\t ]+(.+)", line) for line in lines)
+    return {pair[1].strip(): re.sub(r"[;|\t]|,(?!\d)", " ", pair[2]).strip() for pair in pairs if pair}
+
+
+def date_in(cells: list[str]) -> str | None:
+    """A row's date and time, from one cell or two."""
+    days = [cell for cell in cells if _DAY.match(cell)]
+    times = [cell for cell in cells if parse_clock_time(cell) is not None]
+    return " ".join(dict.fromkeys(days[:1] + times[:1])) if days and times else None
 
 
 def _text_cells(row: Row) -> set[int]:

@@ -1,9 +1,11 @@
 """Lines of text to samples. NumPy parses what is regular; the rest is read cell by cell."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from edge_agent.errors import InputError
 from edge_agent.readers.cells import parse_clock_time, parse_number
 from edge_agent.readers.table import Row, Table
 from edge_agent.types import Floats
@@ -30,6 +32,25 @@ def parse_lines(
         )
     except ValueError:
         return parse_cells(table, list(table.split(first_line, lines)), columns, width)
+
+
+def check_ending(table: Table) -> None:
+    """Refuses a last line that has no line break and breaks the pattern of all the lines before it."""
+    mark = None if table.separator == " " else table.separator
+    *before, last = table.last_lines()[-31:]
+    rows = [line.split(mark) for line in before[1:] if line.strip()]
+    if not last.strip() or len(rows) < 3:
+        return
+    cells, widths = last.split(mark), {len(row) for row in rows}
+    decimals = {_decimals(row[-1]) for row in rows}
+    is_short = len(widths) == 1 and len(cells) < min(widths)
+    is_cut = len(rows) >= 20 and len(decimals) == 1 and _decimals(cells[-1]) < min(decimals)
+    if is_short or is_cut:
+        raise InputError(f"{table.path} is truncated within its last line. Delete that line to use the rest.")
+
+
+def _decimals(cell: str) -> int:
+    return len(match[0]) if (match := re.search(r"[.,][\deE+-]*$", cell)) else 0
 
 
 def parse_cells(table: Table, rows: list[Row], columns: Sequence[int], width: int) -> Floats:

@@ -91,7 +91,7 @@ def test_cells(tmp_path, text, expected):
         ("12,5\n7,3\n9,1", "line 1: '12,5' could be one number or two"),
         ("a,b\n1.5,2\n3,oops\n4,5\n6,7", "line 3: 'oops' is not a number"),
         ("a,b\n1.5,2 kN\n3,4 kN", "line 2: '2 kN' is not a number"),
-        ("a [kN],b [V]\n1.5,2\n3,1", "mixes units"),
+        ("force [kN],punch [V]\n1.5,2\n3,1", "mixes units"),
         ("time [s],a\n0,1\n0.002,5\n0.004,2", "given as 1000 Hz, but the time column says 500 Hz"),
         ("time [s],a\n0.002,1\n0.001,5\n0,2", "runs backwards"),
         ("a,b\n", "no rows of numbers"),
