@@ -93,8 +93,8 @@ delay_ms = 0  # from the force peak to the frame; `edge-agent check` measures it
         settings, nodes = self._settings, device.GetNodeMap()
         if settings.features_file:
             self._pylon.FeaturePersistence.Load(str(settings.features_file), nodes, True)
-        # Older GigE cameras have these two under the names of the first feature naming convention.
-        suffix = "" if device.GetSfncVersion().GetMajor() >= 2 or settings.interface != "gige" else "Abs"
+        # Older GigE cameras follow version 1 of the feature naming convention.
+        suffix = "" if device.GetSfncVersion() >= self._pylon.Sfnc_2_0_0 else "Abs"
         features: dict[str, object] = {"TriggerSelector": "FrameStart"}
         features["TriggerMode"] = "Off" if settings.trigger == "free" else "On"
         if settings.trigger == "software":

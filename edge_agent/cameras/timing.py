@@ -38,13 +38,19 @@ class Timing:
     def measured_delay_ms(self) -> float | None:
         if not self._offsets_s:
             return None
-        delay_s = self._delay_s + median(self._offsets_s)
+        delay_s = self._delay_s + median(self._unwrapped_s())
         return 1000 * (delay_s + self._period_s if delay_s < -self._period_s / 4 else max(0.0, delay_s))
 
     @property
     def jitter_ms(self) -> float | None:
         if not self._offsets_s:
             return None
-        middle_s = median(self._offsets_s)
-        spreads_s = sorted(abs(offset_s - middle_s) for offset_s in self._offsets_s)
+        middle_s = median(offsets_s := self._unwrapped_s())
+        spreads_s = sorted(abs(offset_s - middle_s) for offset_s in offsets_s)
         return 1000 * spreads_s[int(0.9 * len(spreads_s))]
+
+    def _unwrapped_s(self) -> list[float]:
+        """Frames half a stroke off lie now before one moment and now after another."""
+        if median(map(abs, self._offsets_s)) < self._period_s / 4:
+            return list(self._offsets_s)
+        return [offset_s + self._period_s * (offset_s < 0) for offset_s in self._offsets_s]
