@@ -2,7 +2,7 @@
 
 import typer
 
-from edge_agent.commands import classify, commission, demo, fleet, replay, run, schemas, tools
+from edge_agent.commands import classify, commission, demo, fleet, recordings, replay, run, schemas, tools
 from edge_agent.commands.guard import run_guarded
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(fleet.bundle, name="bundle")
+app.add_typer(recordings.recordings, name="recordings")
 
 
 def main() -> None:

@@ -72,7 +72,8 @@ def _regrind(setup: Setup, state: ToolState, command: commands.Regrind) -> list[
             station, StationState(command.life, Anchor(new=True))
         )
     what = f"Station {ground[0].name}" if command.station else "The tool"
-    notice = Notice("regrind", f"{what} was reground.", command.time_s, {"station": command.station})
+    detail: Detail = {"station": command.station, "from_new": whole}
+    notice = Notice("regrind", f"{what} was reground.", command.time_s, detail)
     return [notice, *teach_again(state, command.time_s)]
 
 
@@ -85,9 +86,10 @@ def _undo_regrind(state: ToolState, time_s: float) -> list[Result]:
         own.unseen += state.stroke
         own.index = index.rebase(own.index)
         state.stations[name] = own
+    detail: Detail = {"undone": state.life, "after_stroke": earlier.stroke}
     state.life, state.stroke, state.began_new = earlier.life, earlier.stroke + state.stroke, earlier.began_new
     state.earlier = None
-    return [Notice("regrind_undone", "The last regrind was taken back.", time_s)]
+    return [Notice("regrind_undone", "The last regrind was taken back.", time_s, detail)]
 
 
 def _inspect(setup: Setup, state: ToolState, command: commands.Inspect) -> list[Result]:
@@ -96,9 +98,15 @@ def _inspect(setup: Setup, state: ToolState, command: commands.Inspect) -> list[
         raise InputError(f"Name the station that was inspected: {', '.join(s.name for s in setup.stations)}.")
     if not (math.isfinite(command.wear) and command.wear >= 0):
         raise InputError(f"A wear of {command.wear:g} cannot have been measured.")
-    stations.inspect(station, state.stations[station.name], command.wear, command.unit)
+    own, scale = (
+        state.stations[station.name],
+        station.tracker.growth if station.tracker else station.photo_scale,
+    )
+    stations.inspect(station, own, command.wear, command.unit)
     message = f"Station {station.name} was measured at {command.wear:g} {command.unit}."
     detail: Detail = {"station": station.name, "wear": command.wear, "unit": command.unit}
+    detail |= {"quantity": scale.quantity if scale else None, "from_new": state.began_new}
+    detail |= {"station_life": own.life, "station_stroke": own.stroke}
     return [Notice("inspection", message, command.time_s, detail)]
 
 

@@ -7,7 +7,7 @@ from edge_agent.errors import InputError
 from edge_agent.messages import requests
 from edge_agent.messages.values import random_id
 from edge_agent.pipeline import Setup, ToolState, commands, new_tool, step
-from edge_agent.results import Context, Notice, Result
+from edge_agent.results import Context, Detail, Notice, Result
 from edge_agent.service.clock import Clock
 from edge_agent.service.config import Config
 from edge_agent.service.setups import Setups
@@ -88,7 +88,8 @@ class Press:
         results = [result for event in events for result in step(setup, state, event)]
         self.mounted, self._changed = Mounted(setup, state), True
         self._store.put(_MOUNTED, name.encode())
-        return [Notice("mounted", f"Tool {name} is mounted.", now, {"before": before.name}), *results]
+        detail: Detail = {"before": before.name, "from_new": state.began_new}
+        return [Notice("mounted", f"Tool {name} is mounted.", now, detail), *results]
 
     def export(self, name: str | None) -> requests.ToolExport:
         state = self._known(name or self.mounted.state.name)
