@@ -8,6 +8,7 @@ import numpy as np
 from edge_agent.types import Floats, Pixels
 
 _MARGIN = 0.5  # of what the poorest training pictures show
+_CLOSEST = 0.8
 _POOREST = 0.005  # a few bad pictures among the training set must not open the guards
 
 
@@ -31,7 +32,10 @@ class Guards:
     def learn(cls, looks: Floats) -> "Guards":
         """`looks` is (pictures, 4)."""
         poorest = np.quantile(looks, _POOREST, axis=0, method="higher")
-        return cls(Look(*(_MARGIN * poorest).tolist()))
+        # Clipping and blur destroy what the model measures, which dim light does not. So where the pictures
+        # are much alike, those two guards lie only as far beyond the poorest as that lies from the median.
+        alike = Look(*(poorest / np.median(looks, axis=0).clip(1e-9)).clip(_MARGIN, _CLOSEST).tolist())
+        return cls(Look(*(poorest * alike._replace(light=_MARGIN, contrast=_MARGIN)).tolist()))
 
     def flaw(self, seen: Look) -> str | None:
         """The first that holds, since a dark picture also lacks contrast and an empty one sharpness."""

@@ -10,8 +10,9 @@ REACH_90 = 1.645  # standard deviations
 
 
 def softmax(logits: Floats, temperature: float) -> Floats:
-    weights: Floats = np.exp((logits - logits.max(axis=-1, keepdims=True)) / temperature)
-    return weights / weights.sum(axis=-1, keepdims=True)
+    weights = np.exp((logits - logits.max(axis=-1, keepdims=True)) / temperature)
+    chances: Floats = weights / weights.sum(axis=-1, keepdims=True)
+    return chances
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,8 @@ def trials(run: ImageRun, folder: Path) -> Iterator[Trial]:
         trial = Trial(
             Part(VisionPart(spec, optics, stored, run.test_crops), {_FILE: content}),
             count,
-            *(_result(logits, truth, run.labels, optics.readout.gauge) for logits in (expected, found)),
+            _result(expected, truth, run.labels, optics.readout.gauge),
+            _result(found, truth, run.labels, optics.readout.gauge),
             allowed_loss=MAX_LOSS if run.labels.continuous else max(MAX_LOSS, 1 / len(truth)),
             test=score(seen, truth[test], run.labels),
             picture_s=picture_s,

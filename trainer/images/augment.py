@@ -30,4 +30,4 @@ def augment(picture: Pixels, random: np.random.Generator, *, measuring: bool) ->
     levels = (255 * gain * np.linspace(0, 1, 256) ** gamma).astype(np.float32)[moved]
     if random.random() < 0.2:
         levels += random.uniform(0, _NOISE_LEVELS) * random.standard_normal((size, size, 1), np.float32)
-    return np.rint(levels.clip(0, 255)).astype(np.uint8)
+    return np.asarray(np.rint(levels.clip(0, 255)), np.uint8)

@@ -18,7 +18,7 @@ from trainer.quiet_tensorflow import import_tensorflow
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # so that several trainings can share a GPU
 import_tensorflow().get_logger().setLevel("ERROR")  # it takes a series of trainings for needless retracing
 
-import keras  # noqa: E402
+import keras as keras  # noqa: E402 (others take it from here, so that TensorFlow starts quietly)
 from keras import layers  # noqa: E402
 
 from trainer.images import timm  # noqa: E402

@@ -88,7 +88,7 @@ def load_photos(labelled: Labelled, reading: PhotoReading, size_px: int, work: P
             faults[number] = f"{files[number]} is {flaw}, far beyond the other pictures."
     usable = np.array([number for number in looks if number not in faults])
 
-    _, groups = np.unique([photo.group for photo in listing.photos], return_inverse=True)
+    groups: Ints = np.unique([photo.group for photo in listing.photos], return_inverse=True)[1]
     copies = find_copies(crops, usable)
     if listing.grouped_by == "life":  # lives are too few to merge for the sake of a picture
         for first, second in copies[groups[copies[:, 0]] != groups[copies[:, 1]]]:

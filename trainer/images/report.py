@@ -91,7 +91,7 @@ def report_files(found: Findings, model: Any) -> dict[str, bytes]:
 
 def _label(found: Findings, tested: int) -> str:
     labels = found.photos.labels
-    return labels.names[labels.classes(found.photos.truth[found.split.test[[tested]]])[0]]
+    return labels.names[int(labels.classes(found.photos.truth[found.split.test[[tested]]])[0])]
 
 
 def _choose(found: Findings) -> tuple[list[int], list[int]]:

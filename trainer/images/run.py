@@ -54,7 +54,7 @@ class ImageRun:
 def new_run(photos: PhotoSet, split: Split, recipe: Recipe) -> ImageRun:
     def examples(numbers: Ints, most: int) -> Examples:
         some = np.sort(np.random.default_rng(0).permutation(numbers)[:most])
-        return Examples(np.array(photos.crops[some]), photos.truth[some], photos.groups[some])  # type: ignore[arg-type]
+        return Examples(np.array(photos.crops[some]), photos.truth[some], photos.groups[some])
 
     # A whole photo would swell the bundle, and this size takes both steps of the resizing.
     shrink = Framing(recipe.size_px * 5 // 2)

@@ -11,6 +11,7 @@ from edge_agent.vision.model import Optics
 from trainer.images.labels import Labels
 
 _CONFIDENCE_EDGES = (0.5, 0.7, 0.9, 0.99)
+_OF_A_GUESS = 0.75
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Score:
     confusion: list[list[int]]  # by true class, then by answer
     bands: list[Band]
     error: WearError | None
+    beats_a_guess: bool  # clearly: a guess always gives the same answer
 
     @property
     def accuracy(self) -> float:
@@ -48,11 +50,13 @@ class Score:
         flagged = f", {self.flagged} flagged" * bool(self.flagged)
         right = "in the right bin" if labels.continuous else "right"
         text = f"{100 * self.accuracy:.2f} % {right} ({self.right:,} of {self.pictures:,}{flagged})"
-        if self.error is None:
-            return text
+        if self.error:
+            text += f", mean error {self.error.mean_absolute:.3g} {labels.unit}"
+            text += f", {100 * self.error.in_interval:.0f} % in the 90 % interval"
         return (
-            f"{text}, mean error {self.error.mean_absolute:.3g} {labels.unit}, "
-            f"{100 * self.error.in_interval:.0f} % in the 90 % interval"
+            text
+            if self.beats_a_guess
+            else f"{text}. That is hardly better than a guess, so do not rely on it"
         )
 
 
@@ -95,4 +99,8 @@ def score(seen: Sequence[Sighting], truth: Floats, labels: Labels) -> Score:
         covered = np.mean((low <= truth) & (truth <= high))
         error = WearError(float(miss.mean()), float(np.sqrt(np.mean(miss**2))), float(covered))
     confusion = confusion_matrix(classes, answers, len(labels.names))
-    return Score(len(seen), int(right.sum()), len(seen) - len(sound), confusion, bands, error)
+    if error:
+        better = error.mean_absolute < _OF_A_GUESS * np.abs(truth - np.median(truth)).mean()
+    else:
+        better = (~right).sum() < _OF_A_GUESS * (len(sound) - np.bincount(classes).max(initial=0))
+    return Score(len(seen), int(right.sum()), len(seen) - len(sound), confusion, bands, error, bool(better))

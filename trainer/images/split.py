@@ -37,7 +37,9 @@ def find_copies(crops: Pixels, among: Ints) -> Ints:
     distinct = np.array(list(first.values()))
     size = (_THUMBNAIL_PX, _THUMBNAIL_PX)
     greys = (cv2.cvtColor(crops[i], cv2.COLOR_BGR2GRAY).astype(np.float32) for i in distinct)
-    small = np.array([cv2.resize(grey, size, interpolation=cv2.INTER_AREA).ravel() for grey in greys])
+    small = np.array(
+        [cv2.resize(grey, size, interpolation=cv2.INTER_AREA).ravel() for grey in greys], np.float32
+    )
     small -= small.mean(axis=1, keepdims=True)
     small /= np.linalg.norm(small, axis=1, keepdims=True) + 1e-6
     count = min(_NEIGHBOURS, len(small) // 4)
