@@ -12,6 +12,7 @@ FeatureTemplate: TypeAlias = Literal["statistical", "temporal", "spectral", "com
 class FitOptions:
     method: Literal["auto", "pca", "ae"] = "auto"
     wear_limit: float | None = None
+    new_wear: float | None = None  # None: from the inspections, or else see docs/training.md
     stations: tuple[str, ...] = ()
     seed: int = 0
     # The rest is for the paper's methods.

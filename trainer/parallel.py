@@ -1,6 +1,7 @@
 """An ordered map over this machine's cores or a Dask cluster, which can keep its results."""
 
 import math
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,11 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from edge_agent.errors import InputError
 from trainer.cache import Cache
+from trainer.progress import progress
 
 R = TypeVar("R")
 Task = tuple[Any, ...]
 
-_WORTH_WORKERS_S = 4.0  # of work: less is done before other processes have started and been fed
+_WORTH_WORKERS_S = 2.0  # of work: less is done before other processes have started and been fed
+_ONE_AT_A_TIME = threading.RLock()  # a Dask worker may have threads, and the limit below is the process's
 
 
 @dataclass(frozen=True)
@@ -35,20 +38,31 @@ class Workers:
         *,
         seconds_each: float = math.inf,
         cache_as: type[R] | None = None,
+        title: str | None = None,
     ) -> Iterator[R]:
         """`function(*task)` for each task, in their order, and the same wherever it is computed.
 
         `function` is at the top of a module, and depends on its arguments alone: pass what a file holds, not
         its path. `seconds_each` is a rough guess, by which a small job stays in this process. `cache_as` is
         the dataclass that `function` returns, with its arrays as `edge_agent.plain.Array`; without it,
-        nothing is kept.
+        nothing is kept. A `title` shows a progress bar.
         """
-        cache = self.cache
-        if cache is None or cache_as is None:
-            yield from self._compute(function, tasks, seconds_each)
-            return
+        if self.cache and cache_as:
+            results = self._recall(function, tasks, seconds_each, self.cache, cache_as)
+        else:
+            results = self._compute(function, tasks, seconds_each)
+        return (each for _, each in zip(progress(tasks, title) if title else tasks, results, strict=True))
+
+    def _recall(
+        self,
+        function: Callable[..., R],
+        tasks: Sequence[Task],
+        seconds_each: float,
+        cache: Cache,
+        kind: type[R],
+    ) -> Iterator[R]:
         entries = [cache.entry(function, task) for task in tasks]
-        known = [cache.load(entry, cache_as) for entry in entries]
+        known = [cache.load(entry, kind) for entry in entries]
         missing = [task for task, result in zip(tasks, known, strict=True) if result is None]
         computed = self._compute(function, missing, seconds_each)
         for entry, result in zip(entries, known, strict=True):
@@ -70,6 +84,9 @@ class Workers:
         return results
 
 
+HERE = Workers()
+
+
 @contextmanager
 def open_workers(jobs: int | None, cluster: str | None, cache: Path | None) -> Iterator[Workers]:
     """From the options in `trainer.commands.workers`. Open it first, so that a wrong one is refused early."""
@@ -86,5 +103,5 @@ def open_workers(jobs: int | None, cluster: str | None, cache: Path | None) -> I
 
 def _on_one_thread(function: Callable[..., R], task: Task) -> R:
     """The last bit of a sum depends on the number of threads, and UMAP magnifies it."""
-    with threadpool_limits(1):
+    with _ONE_AT_A_TIME, threadpool_limits(1):
         return function(*task)

@@ -1,18 +1,22 @@
 """A training run on disk: the float model, the options that made it, and strokes for export to replay."""
 
+import json
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge_agent.bundle.manifest import RUN_FILE
-from edge_agent.plain import Array
+import numpy as np
+
+from edge_agent.bundle.manifest import ARRAYS, RUN_FILE
+from edge_agent.errors import InputError
+from edge_agent.plain import Array, check_format, from_plain, to_plain
 from edge_agent.types import Stroke
 from edge_agent.wear.model import ForceModel, ModelSpec
-from trainer.data import DataSet, thin
+from trainer.data import DataSet, Life, thin
 from trainer.force.dense import Dense, Fitted
 from trainer.options import FitOptions
-from trainer.output import made_by
-from trainer.run_files import read_run, stored_run
+from trainer.output import made_by, npz_bytes
 
 RUN_FORMAT = 1
 _REPLAYED_LIVES = 3
@@ -42,19 +46,39 @@ class Run:
 
 
 def new_run(data: DataSet, options: FitOptions, stations: Sequence[Fitted]) -> Run:
-    kept = (thin(life.strokes, _REPLAYED_STROKES, _REPLAYED_BYTES) for life in data.lives[:_REPLAYED_LIVES])
+    lives = sorted(data.lives, key=lambda life: not life.from_new)[:_REPLAYED_LIVES]
+    calibration = stations[0].model.calibration
+    half_life = round(calibration.growth.life_strokes / 2) if calibration else 0
     return Run(
         made_by(),
         options,
         ModelSpec(options.method, data.signal, tuple(each.model for each in stations)),
         {each.model.name: each.network for each in stations},
-        tuple(tuple(KeptStroke(stroke.samples, stroke.elapsed) for stroke in life) for life in kept),
+        tuple(_kept(life, 0 if life.from_new else half_life) for life in lives),
+    )
+
+
+def _kept(life: Life, unrecorded: int) -> tuple[KeptStroke, ...]:
+    """Export replays from a regrind. After unrecorded strokes, the tracker takes the age from the signal."""
+    strokes = thin(life.strokes, _REPLAYED_STROKES, _REPLAYED_BYTES)
+    return tuple(
+        KeptStroke(each.samples, each.elapsed + unrecorded * (i == 0)) for i, each in enumerate(strokes)
     )
 
 
 def run_files(run: Run) -> dict[str, bytes]:
-    return stored_run(run, RUN_FILE, RUN_FORMAT)
+    document, arrays = to_plain(run, RUN_FORMAT)
+    return {ARRAYS: npz_bytes(arrays), RUN_FILE: json.dumps(document).encode()}
 
 
 def load_run(folder: Path) -> Run:
-    return read_run(Run, folder, RUN_FILE, RUN_FORMAT, "fit")
+    what = f"The run {folder}"
+    if not (folder / RUN_FILE).is_file():
+        raise InputError(f"{folder} is not a run: it has no {RUN_FILE}. A run is what `trainer fit` writes.")
+    try:
+        document = json.loads((folder / RUN_FILE).read_bytes())
+        check_format(document, RUN_FORMAT, what)
+        with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
+            return from_plain(Run, document, dict(arrays), RUN_FORMAT, what)
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{what} is damaged ({error}). Run `trainer fit` again.") from None

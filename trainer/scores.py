@@ -21,6 +21,8 @@ class LifeScore:
     curve: WearCurve
     inspected_at: Floats
     inspected_wear: Floats
+    from_new: bool
+    unseen: bool = True  # the model was not trained on it
     counters: dict[str, Floats] = field(default_factory=dict)  # wear at each of the curve's strokes
     paper: Floats | None = None
 
@@ -51,31 +53,66 @@ class StationScore:
     reads: str
     calibration: Calibration | None
     lives: tuple[LifeScore, ...]
-    unseen: bool  # each life was scored by a model that had not been trained on it
+    assumed_new_wear: float | None = None  # where neither the user nor the data told it
+
+    @property
+    def unseen(self) -> bool:
+        return any(life.unseen for life in self.lives)
+
+    @property
+    def _scored(self) -> list[LifeScore]:
+        """A life that its model was trained on counts only where there is no other."""
+        return [life for life in self.lives if life.unseen or not self.unseen]
 
     @property
     def error(self) -> float | None:
-        return _mean(life.error(life.curve.value) for life in self.lives)
+        return _mean(life.error(life.curve.value) for life in self._scored)
 
     @property
     def paper_error(self) -> float | None:
-        return _mean(life.error(life.paper) for life in self.lives)
+        return _mean(life.error(life.paper) for life in self._scored)
 
     @property
     def counter(self) -> tuple[str, float | None]:
-        """The counter that did best, and its error."""
+        """Of the counters that every life from new has, the one that did best, and its error."""
+        counted = [life for life in self._scored if life.counters]
         errors = {
-            name: _mean(life.error(life.counters[name]) for life in self.lives)
-            for name in self.lives[0].counters
+            name: _mean(life.error(life.counters[name]) for life in counted)
+            for name in min((life.counters for life in counted), key=len, default={})
         }
         return min(errors.items(), key=lambda each: each[1] or math.inf, default=("", None))
 
     @property
+    def _error_beside_counter(self) -> float | None:
+        return _mean(life.error(life.curve.value) for life in self._scored if life.counters)
+
+    @property
     def beats_counter(self) -> bool | None:
-        error, counter = self.error, self.counter[1]
+        error, counter = self._error_beside_counter, self.counter[1]
         if not self.unseen or counter is None:
             return None
         return error is not None and error < _CLEAR_GAIN * counter
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.calibration and self.assumed_new_wear is not None:
+            notes.append(
+                f"Nothing shows the wear of a new tool, so it is taken as {self.assumed_new_wear:.3g} "
+                f"{self.calibration.growth.unit}. If that is wrong, the figures of a young tool are wrong "
+                "by as much, and neither the errors nor the interval show it. Give --new-wear."
+            )
+        if joined := [life.name for life in self.lives if not life.from_new]:
+            notes.append(
+                f"The tool's age at the start of {', '.join(joined)} is unknown, so a stroke counter and "
+                "the paper's method have no figure there."
+            )
+        if self.unseen and (needed := [life.name for life in self.lives if not life.unseen]):
+            notes.append(
+                f"No model could be fitted without {', '.join(needed)}, so the error shown there is that "
+                "of training, and is not in the mean."
+            )
+        return notes
 
     @property
     def warning(self) -> str | None:
@@ -99,21 +136,22 @@ class StationScore:
             return "These lives have no inspections, so the wear is shown but could not be checked."
         if not self.unseen:
             return (
-                "With one inspected life nothing could be validated: not the error on another life, not the "
-                "interval, and not whether the signal beats a stroke counter. The errors "
-                "shown are on the training "
-                "life itself and flatter every method. The interval is set wide by rule. "
-                "Record a second life."
+                "No life could be left out, so nothing could be validated: not the error on another life, "
+                "not the interval, and not whether the signal beats a stroke counter. The errors shown are "
+                "on the training lives themselves and flatter every method. The interval is set wide by "
+                "rule. Record another life."
             )
         if self.error is None:
             return "The signal does not fit this model, so it gave no wear value at any inspection."
-        unit = self.calibration.growth.unit
-        figures = (
-            f"it is off by {self.error:.3g} {unit}, and counting strokes by {self.counter[1]:.3g} {unit}"
+        unit, error, counter = self.calibration.growth.unit, self._error_beside_counter, self.counter[1]
+        if error is None or counter is None:
+            return f"On lives that it had not seen, the signal is off by {self.error:.3g} {unit}."
+        lives = "lives" if all(life.from_new for life in self.lives) else "lives from a regrind"
+        return (
+            f"The signal {'beats' if self.beats_counter else 'does NOT clearly beat'} a stroke counter. "
+            f"On {lives} that it had not seen, it is off by {error:.3g} {unit}, and counting strokes by "
+            f"{counter:.3g} {unit}."
         )
-        if self.beats_counter:
-            return f"The signal beats a stroke counter. On lives that it had not seen, {figures}."
-        return f"The signal does NOT clearly beat a stroke counter. On lives that it had not seen, {figures}."
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 from pydantic import ValidationError
@@ -13,10 +14,11 @@ from edge_agent.pipeline import Setup
 from edge_agent.pipeline.settings import MAX_STATIONS, StationSettings, ToolSettings
 from edge_agent.pipeline.setup import MAIN_STATION, Station
 from edge_agent.pipeline.strokes import stroke_flaws
-from edge_agent.types import Floats, Ints, Stroke
+from edge_agent.types import Floats, Ints, Signal, Stroke
+from edge_agent.watch.faults import WatchLimits
 from edge_agent.watch.monitor import Watch, judge
 from trainer.data import MIN_STROKES, DataSet, Life
-from trainer.progress import progress
+from trainer.parallel import HERE, Workers
 
 _STATION = re.compile(r"(?P<name>[^=@]+)(=(?P<channels>[^@]*))?(@(?P<start>[\d.]+)-(?P<stop>[\d.]+))?")
 
@@ -30,6 +32,12 @@ class StationLife:
     numbers: Ints
     inspected_at: Floats  # stroke numbers
     inspected_wear: Floats
+    from_new: bool = True
+
+    @property
+    def counts_from_new(self) -> bool:
+        """Whether it can scale a method that knows only what has happened since stroke 1."""
+        return self.from_new and len(self.inspected_at) > 0
 
 
 @dataclass(frozen=True)
@@ -42,10 +50,15 @@ def cleaned(strokes: Sequence[Stroke]) -> list[Cleaned]:
     return [Cleaned.of(stroke.samples) for stroke in strokes]
 
 
-def split_stations(data: DataSet, options: Sequence[str] = ()) -> list[StationData]:
+def split_stations(data: DataSet, options: Sequence[str] = (), workers: Workers = HERE) -> list[StationData]:
     """`options` are `NAME[=CHANNEL,...][@FROM-TO]`. Without them, the inspections name the stations."""
     setup = Setup(data.signal, ToolSettings(stations=_settings(data, options)))
-    faults = [_faulty_channels(life, setup) for life in progress(data.lives, "Screening strokes")]
+    tasks = [(life, data.signal, setup.watch_limits) for life in data.lives]
+    faults = list(
+        workers.map(
+            _faulty_channels, tasks, seconds_each=seconds_a_life(data.lives), title="Screening strokes"
+        )
+    )
     return [
         StationData(
             station,
@@ -55,6 +68,11 @@ def split_stations(data: DataSet, options: Sequence[str] = ()) -> list[StationDa
         )
         for station in setup.stations
     ]
+
+
+def seconds_a_life(lives: Sequence[Life]) -> float:
+    """Roughly what it takes to clean and watch its strokes."""
+    return fmean(len(life.strokes) * (1e-4 + 2e-8 * life.strokes[0].samples.size) for life in lives)
 
 
 def inspections_of(data: DataSet, life: str, station: str) -> tuple[Floats, Floats]:
@@ -108,18 +126,14 @@ def _parse_station(option: str) -> tuple[str, StationSettings]:
         ) from None
 
 
-def _faulty_channels(life: Life, setup: Setup) -> list[set[int]]:
+def _faulty_channels(life: Life, signal: Signal, limits: WatchLimits) -> list[set[int]]:
     """For each stroke, the channels that the agent would not take wear from."""
-    watch, everything, faulty = Watch(), set(range(len(setup.signal.channels))), []
+    watch, everything, faulty = Watch(), set(range(len(signal.channels))), []
     for stroke in life.strokes:
-        if stroke_flaws(stroke, setup.signal):
+        if stroke_flaws(stroke, signal):
             faulty.append(everything)
         else:
-            faulty.append(
-                set(
-                    judge(watch, Cleaned.of(stroke.samples).curves, setup.watch_limits, stroke.elapsed).faults
-                )
-            )
+            faulty.append(set(judge(watch, Cleaned.of(stroke.samples).curves, limits, stroke.elapsed).faults))
     return faulty
 
 
@@ -131,4 +145,5 @@ def _station_life(data: DataSet, life: Life, station: Station, faulty: list[set[
             "clipped, incomplete or anomalous; `edge-agent replay` shows which."
         )
     strokes = tuple(life.strokes[i] for i in good)
-    return StationLife(life.name, strokes, life.numbers[good], *inspections_of(data, life.name, station.name))
+    inspected = inspections_of(data, life.name, station.name)
+    return StationLife(life.name, strokes, life.numbers[good], *inspected, life.from_new)

@@ -65,23 +65,31 @@ class View:
 
 def describe(view: View, strokes: Sequence[Cleaned], sample_rate_hz: float) -> tuple[Floats, Floats | None]:
     """The model's inputs (strokes, inputs), and the strokes' shapes where the view has a template."""
-    if view.kind == "levels":
-        return np.array(
-            [_levels(summed(s.samples, view.channels), view, sample_rate_hz) for s in strokes]
-        ), None
-    curves = [summed(stroke.curves, view.channels) for stroke in strokes]
+    (inputs,), shapes = describe_alike([view], strokes, sample_rate_hz)
+    return inputs, shapes
+
+
+def describe_alike(
+    views: Sequence[View], strokes: Sequence[Cleaned], sample_rate_hz: float
+) -> tuple[list[Floats], Floats | None]:
+    """The same for views of one kind, channels and template, which share the work of aligning."""
+    kind, channels, template = views[0].kind, views[0].channels, views[0].template
+    if kind == "levels":
+        signals = [summed(stroke.samples, channels) for stroke in strokes]
+        return [np.array([_levels(each, view, sample_rate_hz) for each in signals]) for view in views], None
+    curves = [summed(stroke.curves, channels) for stroke in strokes]
     shapes = None
-    if view.template is None:
-        rows = [_window(curve, view.span, view.points) for curve in curves]
+    if template is None:
+        rows = [np.array([_window(curve, view.span, view.points) for curve in curves]) for view in views]
     else:
-        placed = [(curve, place(curve, view.template)) for curve in curves]
-        shapes = np.array([unit_peak(profile(*each, view.template.span, SHAPE_POINTS))[0] for each in placed])
-        if view.kind == "shape":
-            return shapes, shapes
-        rows = [profile(*each, view.span, view.points) for each in placed]
-    if view.kind == "features":
-        return features.compute(np.array(rows), view.sample_rate_hz, view.keys), shapes
-    return np.array(rows), shapes
+        placed = [(curve, place(curve, template)) for curve in curves]
+        shapes = np.array([unit_peak(profile(*each, template.span, SHAPE_POINTS))[0] for each in placed])
+        if kind == "shape":
+            return [shapes] * len(views), shapes
+        rows = [np.array([profile(*each, view.span, view.points) for each in placed]) for view in views]
+    if kind == "features":
+        rows = [features.compute(each, v.sample_rate_hz, v.keys) for v, each in zip(views, rows, strict=True)]
+    return rows, shapes
 
 
 def summed(curves: Floats, channels: Sequence[int]) -> Floats:

@@ -7,11 +7,12 @@ from edge_agent import features
 from edge_agent.force.views import View
 from trainer.data import Reading, load_data
 from trainer.force.views import Described
+from trainer.parallel import HERE
 from trainer.stations import split_stations
 from trainer.study.grid import Grid
 from trainer.study.reductions import NoEmbedding, embed_alone
 from trainer.study.run import run_study
-from trainer.study.segments import describe_segment
+from trainer.study.segments import StudiedSegments
 from trainer.study.structure import structure_of
 
 
@@ -58,10 +59,12 @@ def test_umap_follows_its_seed_and_keeps_neighbours_together():
 
 
 def test_a_template_cut_from_all_features_is_that_template(station):
-    together = describe_segment(station, 1000, "stripping", Grid(("pca",)))
-    alone = describe_segment(station, 1000, "stripping", Grid(("pca",), ("temporal",)))["temporal"]
-    assert together["temporal"].view.keys == features.feature_keys("temporal", alone.view.points)
-    np.testing.assert_allclose(together["temporal"].inputs[1], alone.inputs[1])
+    together, alone = (
+        StudiedSegments(station, 1000, grid).describe(HERE)["temporal", "stripping"]
+        for grid in (Grid(("pca",)), Grid(("pca",), ("temporal",), ("stripping",)))
+    )
+    assert together.view.keys == features.feature_keys("temporal", alone.view.points)
+    np.testing.assert_allclose(together.inputs[1], alone.inputs[1])
 
 
 def test_components_of_known_features():

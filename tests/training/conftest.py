@@ -15,3 +15,11 @@ def new_life(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated") / "new"
     trainer("simulate", "--out", folder, "--lives", 1, "--strokes", 500, "--seed", 7)
     return folder
+
+
+@pytest.fixture(scope="session")
+def short_lives(tmp_path_factory):
+    """About 100 recorded strokes each."""
+    folder = tmp_path_factory.mktemp("simulated") / "short"
+    trainer("simulate", "--out", folder, "--lives", 2, "--strokes", 500, "--keep-every", 5)
+    return folder

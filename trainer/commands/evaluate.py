@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Unit
+from trainer.commands.workers import Cluster, Jobs
 
 
 def evaluate(
@@ -17,21 +18,25 @@ def evaluate(
     channel: Channels = None,
     cam: Cam = None,
     unit: Unit = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
-    """Score a bundle on new tool lives, each recorded from a regrind."""
+    """Score a bundle on new tool lives."""
     from edge_agent.bundle import load_force
     from edge_agent.bundle.manifest import RUN_FILE
     from trainer import evaluate as evaluation
     from trainer.data import Reading, load_data
     from trainer.output import check_folder, write_folder
+    from trainer.parallel import open_workers
     from trainer.report.figures import figures
     from trainer.report.page import REPORT_FIGURES, REPORT_PAGE, report_files
     from trainer.report.terminal import print_figures
 
     check_folder(out, REPORT_FIGURES, but_not=RUN_FILE)
     model = load_force(bundle)
-    lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
-    scores = evaluation.evaluate(model, lives)
+    with open_workers(jobs, cluster, None) as workers:
+        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
+        scores = evaluation.evaluate(model, lives, workers)
     report = figures(data.resolve().name, lives.signal, scores)
     write_folder(out, report_files(report, scores))
     print_figures(report)

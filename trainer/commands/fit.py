@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Stations, Unit
+from trainer.commands.workers import CacheFolder, Cluster, Jobs
 
 _PAPER = "For pca and ae"
 
@@ -21,6 +22,9 @@ def fit(
     wear_limit: Annotated[
         float | None,
         Option(help="In the inspections' unit. By default, the wear at which these lives ended."),
+    ] = None,
+    new_wear: Annotated[
+        float | None, Option(help="The wear of a freshly ground tool, where no inspection shows it.")
     ] = None,
     channel: Channels = None,
     cam: Cam = None,
@@ -43,6 +47,9 @@ def fit(
     ] = None,
     components: Annotated[int, Option(min=1, max=60, help="Of the PCA.", rich_help_panel=_PAPER)] = 2,
     epochs: Annotated[int, Option(min=1, help="Of the autoencoder.", rich_help_panel=_PAPER)] = 300,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: CacheFolder = None,
 ) -> None:
     """Fit a wear model to recorded tool lives, and report how well it does."""
     from edge_agent.bundle.manifest import RUN_FILE
@@ -50,6 +57,7 @@ def fit(
     from trainer.data import Reading, load_data
     from trainer.options import FitOptions
     from trainer.output import check_folder, write_folder
+    from trainer.parallel import open_workers
     from trainer.report.figures import figures
     from trainer.report.page import REPORT_PAGE, report_files
     from trainer.report.terminal import print_figures
@@ -57,10 +65,20 @@ def fit(
 
     check_folder(out, RUN_FILE)
     options = FitOptions(
-        method, wear_limit, tuple(station or ()), seed, estimator, template, segment, components, epochs
+        method,
+        wear_limit,
+        new_wear,
+        tuple(station or ()),
+        seed,
+        estimator,
+        template,
+        segment,
+        components,
+        epochs,
     )
-    lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
-    run, scores = fitting.fit(lives, options)
+    with open_workers(jobs, cluster, cache) as workers:
+        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
+        run, scores = fitting.fit(lives, options, workers)
     report = figures(data.resolve().name, lives.signal, scores)
     write_folder(out, report_files(report, scores) | run_files(run))
     print_figures(report)

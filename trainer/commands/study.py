@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Stations, Unit
+from trainer.commands.workers import CacheFolder, Cluster, Jobs
 
 
 def _narrowing(choices: str) -> Any:
@@ -32,14 +33,16 @@ def study(
     simulated: Annotated[
         bool, Option("--simulated", help="Label the results as simulated, where the files do not say it.")
     ] = False,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: CacheFolder = None,
 ) -> None:
     """Compare every method of Niemietz et al. on recorded tool lives, by their scoring and a causal one."""
     from dataclasses import replace
 
-    from threadpoolctl import threadpool_limits
-
     from trainer.data import Reading, load_data
     from trainer.output import check_folder, write_folder
+    from trainer.parallel import open_workers
     from trainer.stations import split_stations
     from trainer.study.files import STUDY_JSON, STUDY_PAGE, print_best, study_files
     from trainer.study.grid import ESTIMATORS, METHODS, TEMPLATES, Grid, narrowed
@@ -55,11 +58,11 @@ def study(
         seed,
         epochs,
     )
-    lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
-    if simulated:
-        lives = replace(lives, signal=replace(lives.signal, simulated=True))
-    with threadpool_limits(1):  # UMAP magnifies the last bit of a sum, which depends on the number of threads
-        studies = run_study(lives, split_stations(lives, station or ()), grid)
+    with open_workers(jobs, cluster, cache) as workers:
+        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
+        if simulated:
+            lives = replace(lives, signal=replace(lives.signal, simulated=True))
+        studies = run_study(lives, split_stations(lives, station or (), workers), grid, workers)
     table = study_table(data.resolve().name, lives, grid, studies)
     write_folder(out, study_files(table, studies))
     print_best(table)

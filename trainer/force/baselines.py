@@ -23,12 +23,14 @@ def scaled_to_wear(lives: Sequence[StationLife], readings: Sequence[Floats], hel
 
 
 def counters(lives: Sequence[StationLife], growth: Growth, strokes: Floats) -> dict[str, Floats]:
-    """Wear from the stroke count alone, in each of the ways that a plant might try."""
-    return {
-        "straight line": scaled_to_wear(lives, [life.numbers * 1.0 for life in lives], strokes),
-        "square root": scaled_to_wear(lives, [np.sqrt(life.numbers) for life in lives], np.sqrt(strokes)),
-        **typical_curve(growth, strokes),
+    """Wear from the count since a regrind alone, in each of the ways that a plant might try."""
+    counted = [life for life in lives if life.from_new]
+    lines = {
+        name: scaled_to_wear(counted, [life.numbers**power for life in counted], strokes**power)
+        for name, power in (("straight line", 1.0), ("square root", 0.5))
+        if counted
     }
+    return lines | typical_curve(growth, strokes)
 
 
 def typical_curve(growth: Growth, strokes: Floats) -> dict[str, Floats]:

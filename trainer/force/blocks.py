@@ -1,11 +1,15 @@
 """Means over runs of strokes. The tracker averages its evidence, so models are fitted to averages too."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from edge_agent.types import Floats, Ints
 from trainer.stations import StationLife
+
+Split: TypeAlias = tuple[list[int], list[int]]  # the lives to train on, and those to hold out
 
 _BLOCKS_PER_LIFE = 80
 _LEAST_STROKES = 4
@@ -32,8 +36,14 @@ def blocks_of(life: StationLife) -> Blocks:
     return Blocks(starts, stop, Blocks(starts, stop, np.empty(0)).means(life.numbers.astype(float)))
 
 
-def folds(count: int, most: int) -> list[tuple[list[int], list[int]]]:
-    """Lives to train on and to hold out. One is held out at a time, or several where there are many."""
+def equal_lives(lives: Sequence[Floats]) -> Floats:
+    """A weight for each block of all lives, by which each life counts the same."""
+    lengths = np.array([len(each) for each in lives])
+    return np.repeat(1 / lengths / len(lives), lengths)
+
+
+def folds(count: int, most: int) -> list[Split]:
+    """One life is held out at a time, or several where there are many."""
     groups = min(count, most) if count > 1 else 0
     return [
         ([i for i in range(count) if i % groups != group], list(range(group, count, groups)))

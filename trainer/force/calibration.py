@@ -7,7 +7,8 @@ import numpy as np
 from edge_agent.types import Floats
 from edge_agent.wear.growth import SignalError
 from edge_agent.wear.model import Calibration
-from trainer.force.blocks import Blocks
+from trainer.force.blocks import Blocks, equal_lives
+from trainer.force.coverage import worn_out
 from trainer.force.growth import GrowthFit
 from trainer.force.signal_error import CoilAwareLine, fit_misses
 from trainer.stations import StationLife
@@ -16,6 +17,8 @@ _LEAST_SLOPE = 0.05
 # Of a life's wear, by the number of lives. One or two have met too few coils to show how a model errs.
 _LEAST_SPREAD = {1: 0.1, 2: 0.05}
 _LEAST_SPREAD_OF_MANY = 0.01
+# Where most lives were measured once, the signal has shaped the very labels that it is judged by.
+_LEAST_SPREAD_UNCHECKED = 0.04
 
 
 def response(readings: Sequence[Floats], labels: Sequence[Floats]) -> tuple[float, float, float]:
@@ -24,7 +27,7 @@ def response(readings: Sequence[Floats], labels: Sequence[Floats]) -> tuple[floa
     A regression is timid where the signal is weak. That would pull the tracker towards mid-life, so it is
     undone here, and shows as noise instead.
     """
-    weight = np.concatenate([np.full(len(each), 1 / len(each)) for each in labels]) / len(labels)
+    weight = equal_lives(labels)
     reading, wear = np.concatenate(readings), np.concatenate(labels)
     reading_mean, wear_mean = weight @ reading, weight @ wear
     wear_variance, reading_variance = weight @ (wear - wear_mean) ** 2, weight @ (reading - reading_mean) ** 2
@@ -39,7 +42,7 @@ def unbiased(
 ) -> tuple[float, float]:
     """The same offset and gain, from the readings' climb within each coil, as the tracker follows it."""
     offset, gain, _ = response(readings, labels)
-    intercept, slope, _ = CoilAwareLine(times, readings, labels).fit(labels)
+    intercept, slope = CoilAwareLine(times, readings, labels).line.tolist()
     return (-intercept / slope, 1 / slope) if 0.5 < slope * gain < 2 else (offset, gain)
 
 
@@ -66,7 +69,9 @@ def calibrate(
     # A few extreme coils inflate a fitted spread. The interval is of 90 %, so that share sets its size.
     fitted = np.sqrt(missed.block_variance + missed.drift_spread**2 + missed.life_spread**2)
     size = np.clip(np.quantile(np.abs(np.concatenate(misses)), 0.9) / (1.645 * fitted), 0.4, 1)
-    least = _LEAST_SPREAD.get(len(lives), _LEAST_SPREAD_OF_MANY) * growth.wear_range
+    checked = sum(len(life.inspected_at) for life in lives) >= 2 * len(lives)
+    of_many = _LEAST_SPREAD_OF_MANY if checked else _LEAST_SPREAD_UNCHECKED
+    least = _LEAST_SPREAD.get(len(lives), of_many) * growth.wear_range
     error = SignalError(
         float(max(np.sqrt(np.mean([np.mean(np.diff(each) ** 2) / 2 for each in evidence])), 0.1 * least)),
         float(missed.block_variance * np.mean([t[-1] / len(t) for t in times])),
@@ -75,5 +80,5 @@ def calibrate(
         missed.steps_per_life,
         float(max(size * missed.life_spread, least / 2)),
     )
-    reground_at = float(np.median([life.inspected_wear.max() for life in lives]))
+    reground_at = float(np.median([life.inspected_wear.max() for life in worn_out(lives)]))
     return Calibration(table, wear, growth, error, wear_limit or float(f"{reground_at:.3g}"))

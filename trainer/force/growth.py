@@ -1,200 +1,170 @@
-"""Fits how wear grows: one three-stage curve for the tool, and a rate for each life.
-
-    wear(age) = new + run_in (1 - exp(-age / tau)) + steady age + late age^power
+"""Fits how wear grows: one curve for the tool, and for each life a rate and, if unknown, a starting age.
 
 A life strays from the curve by a start offset and a random walk, and each inspection adds its own error.
-Weak priors keep the fit sensible with as little as one life.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.optimize import least_squares, minimize
+from scipy.optimize import minimize
 
-from edge_agent.errors import InputError
 from edge_agent.types import Floats
 from edge_agent.wear.growth import Growth
+from trainer.force import coverage, curve
+from trainer.force.side_by_side import Unknowns, fit_lives, padded
+from trainer.force.signal_error import CoilAwareLine
+from trainer.inspections import Inspections
 from trainer.stations import StationLife
 
-# From each life's bent wear at its blocks to how far the signal contradicts it, in standard deviations.
-SignalMisfit: TypeAlias = Callable[[list[Floats]], Floats]
-
-# Usual value, doubt and bounds, with wear in shares of the largest inspection. Each life's log rate follows.
-_USUAL_SHAPE, _SHAPE_DOUBT, _LOWEST, _HIGHEST = np.array(
-    [
-        (0.1, 0.1, 0, 2),  # new
-        (0.2, 0.25, 0, 2),  # run_in
-        (np.log(0.05), 1, np.log(0.01), np.log(0.5)),  # log tau
-        (0.4, 0.4, 0.02, 4),  # steady
-        (0.3, 0.3, 0, 4),  # late
-        (5, 2, 2, 10),  # power
-        (0, 0.15, -0.6, 0.6),  # how the signal's answer to wear bends
-    ]
-).T
-_BEND = 6
-_RATES = slice(7, None)
-# log rate; then new, path and inspection, again in shares
+# log rate; then new, path and inspection, in shares of the largest inspection
 _USUAL_SPREADS = np.log([0.25, 0.01, 0.015, 0.015])
 _SPREAD_DOUBT = np.array([0.4, 1.0, 1.0, 0.7])
 _LEAST_PATH = 0.01  # a curve fitted to a few lives is itself off by about this
-_STAGE_SLOPE = 2.0  # times the lowest: steeper wear is run-in or accelerated
-_AGES = np.concatenate((1.5 * np.linspace(0, 1, 300) ** 2, [3.0, 30.0]))
+_USUAL_START, _START_DOUBT, _OLDEST_START = 0.4, 0.4, 1.5  # in lives, where it is unknown
+_SHAPE = len(curve.USUAL_SHAPE)
 
 
 @dataclass(frozen=True)
 class GrowthFit:
     growth: Growth
     labels: list[Floats]  # each life's wear at the strokes that were asked for
-    scale: float
-    parameters: Floats
+    scale: float  # the largest inspection
+    shape: Floats
+    own: Floats  # (lives, 2): log rate and starting age
     spreads: Floats
 
     def bent(self, wear: Floats) -> Floats:
-        """Wear on the scale to which the signal answers linearly."""
-        return _bent(wear, self.parameters[_BEND], self.scale)
+        return self.scale * curve.bent(wear / self.scale, self.shape)
 
     @cached_property
     def targets(self) -> list[Floats]:
         return [self.bent(each) for each in self.labels]
 
 
-def fit_growth(
-    lives: Sequence[StationLife],
-    label_at: Sequence[Floats],
-    quantity: str,
-    unit: str,
-    signal_misfit: SignalMisfit | None = None,
-    start: GrowthFit | None = None,
-) -> GrowthFit:
-    """`signal_misfit` lets the signal shape the curve between inspections, above all the quick run-in."""
-    scale = max(float(life.inspected_wear.max()) for life in lives)
-    if scale <= 0 or max(life.inspected_at[-1] for life in lives) < 2:
-        raise InputError("The inspections show no worn tool. Each life needs one at least at its end.")
-    life_strokes = float(np.exp(np.mean([np.log(max(life.inspected_at[-1], 2)) for life in lives])))
-    times = [life.inspected_at / life_strokes for life in lives]
-    wears = [life.inspected_wear / scale for life in lives]
-    label_times = [at / life_strokes for at in label_at]
+class GrowthFitter:
+    def __init__(
+        self,
+        lives: Sequence[StationLife],
+        label_at: Sequence[Floats],
+        table: Inspections,
+        new_wear: float | None = None,
+    ) -> None:
+        self._table, self._strokes = table, coverage.typical_strokes(lives)
+        self._scale = coverage.largest_wear(lives)
+        self._new_wear = coverage.assumed_new_wear(lives, table.unit) if new_wear is None else new_wear
+        self._times, self._seen = padded([life.inspected_at / self._strokes for life in lives])
+        self._wear = padded([life.inspected_wear / self._scale for life in lives])[0]
+        self._label_times, self._labelled = padded([at / self._strokes for at in label_at])
+        self._start_doubt = np.array([0.0 if life.from_new else _START_DOUBT for life in lives])
 
-    def offsets(fit: Floats) -> list[Floats]:
-        return [w - _curve(t * r, fit) for t, w, r in zip(times, wears, np.exp(fit[_RATES]), strict=True)]
+    def fit(self) -> GrowthFit:
+        """To the inspections alone."""
+        shape, spreads = curve.USUAL_SHAPE.copy(), np.exp(_USUAL_SPREADS)
+        if self._new_wear is not None:
+            shape[curve.NEW] = self._new_wear / self._scale
+        starts = ((curve.usual_age(self._wear) - self._times) * self._seen).sum(1) / self._seen.sum(1)
+        own = np.outer(np.clip(starts, 0.01, 1) * (self._start_doubt > 0), [0, 1])
+        for _ in range(3):
+            shape, own, spreads = self._improved(shape, own, spreads, None)
+        return self._result(shape, own, spreads)
 
-    def worn(fit: Floats) -> list[Floats]:
-        return [_worn(t * rate, fit) for t, rate in zip(times, np.exp(fit[_RATES]), strict=True)]
+    def refit(self, grown: GrowthFit, signal: CoilAwareLine) -> GrowthFit:
+        """Lets the signal shape the curve between inspections, above all the quick run-in."""
+        return self._result(*self._improved(grown.shape, grown.own, grown.spreads, signal))
 
-    def labels(fit: Floats, spreads: Floats) -> list[Floats]:
+    def _improved(
+        self, shape: Floats, own: Floats, spreads: Floats, signal: CoilAwareLine | None
+    ) -> tuple[Floats, Floats, Floats]:
+        worn = self._offsets(shape, own)[1]
+        whitener = np.linalg.inv(np.linalg.cholesky(self._covariance(worn, spreads)))
+
+        def misses(shared: Floats, own: Floats) -> Floats:
+            inspections: Floats = (whitener @ self._offsets(shared, own)[0][..., None])[..., 0]
+            if signal is None:
+                return inspections
+            targets = self._scale * curve.bent(self._labels(shared, own, spreads), shared)
+            intercept, slope = signal.line + shared[_SHAPE:] * (self._scale, 1)
+            return np.hstack([inspections, signal.misses(targets, intercept, slope)])
+
+        doubt = curve.SHAPE_DOUBT.copy()
+        doubt[curve.NEW] *= self._new_wear is None
+        # After the shape come the changes to the signal's line, which nothing holds.
+        line = np.repeat([[0], [0], [np.inf if signal else 0], [-np.inf], [np.inf]], 2, axis=1)
+        shared = np.hstack([[shape, curve.USUAL_SHAPE, doubt, curve.LOWEST_SHAPE, curve.HIGHEST_SHAPE], line])
+        own_doubt = np.column_stack([np.full(len(own), spreads[0]), self._start_doubt])
+        each = np.broadcast_arrays(own, (0, _USUAL_START), own_doubt, (-5, 0), (5, _OLDEST_START))
+        found, own = fit_lives(misses, Unknowns(*shared), Unknowns(*each))
+        return found[:_SHAPE], own, self._fit_spreads(found, own)
+
+    def _offsets(self, shape: Floats, own: Floats) -> tuple[Floats, Floats]:
+        """How far each inspection lies from the curve, and how worn the tool was then."""
+        expected = curve.wear_at(_ages(self._times, own), shape)
+        return (self._wear - expected) * self._seen, curve.worn(expected, shape)
+
+    def _covariance(self, worn: Floats, spreads: Floats) -> Floats:
+        path = _path(worn, worn, spreads) * self._seen[:, None] * self._seen[..., None]
+        covariance: Floats = path + np.where(self._seen, spreads[3] ** 2, 1)[:, None] * np.eye(worn.shape[1])
+        return covariance
+
+    def _labels(self, shape: Floats, own: Floats, spreads: Floats) -> Floats:
         """The curve, plus the life's own path as its inspections show it."""
-        return [
-            scale * _curve(at * rate, fit)
-            + scale
-            * _path(_worn(at * rate, fit), w, spreads)
-            @ np.linalg.solve(_covariance(w, spreads), offset)
-            for at, w, offset, rate in zip(
-                label_times, worn(fit), offsets(fit), np.exp(fit[_RATES]), strict=True
+        offsets, worn = self._offsets(shape, own)
+        expected = curve.wear_at(_ages(self._label_times, own), shape)
+        pull = np.linalg.solve(self._covariance(worn, spreads), offsets[..., None])
+        labels: Floats = expected + (_path(curve.worn(expected, shape), worn, spreads) @ pull)[..., 0]
+        return labels
+
+    def _fit_spreads(self, shape: Floats, own: Floats) -> Floats:
+        """By maximum likelihood, with each life's rate and starting age integrated out."""
+        (offsets, worn), ages = self._offsets(shape, own), _ages(self._times, own)
+        by_start = (curve.wear_at(ages + 1e-5, shape) - curve.wear_at(ages, shape)) / 1e-5 * self._seen
+        by_rate = by_start * (ages - own[:, 1:])
+        by_start = by_start * (self._start_doubt > 0)[:, None]
+        offsets = (offsets + by_rate * own[:, :1] + by_start * (own[:, 1:] - _USUAL_START))[..., None]
+        of_rate, of_start = (each[:, None] * each[..., None] for each in (by_rate, _START_DOUBT * by_start))
+        unspent = max(1 - 4 / self._seen.sum(), 0)  # the curve has used up some of the inspections
+
+        def cost(logs: Floats) -> float:
+            spreads = np.exp(logs)
+            covariance = self._covariance(worn, spreads) + spreads[0] ** 2 * of_rate + of_start
+            return float(
+                np.square((logs - _USUAL_SPREADS) / _SPREAD_DOUBT).sum()
+                + (offsets * np.linalg.solve(covariance, offsets)).sum()
+                + unspent * np.linalg.slogdet(covariance)[1].sum()
             )
-        ]
 
-    def misfit(fit: Floats, spreads: Floats, roots: list[Floats]) -> Floats:
-        parts = [
-            solve_triangular(root, each, lower=True) for root, each in zip(roots, offsets(fit), strict=True)
-        ]
-        parts += [
-            (fit[: _RATES.start] - _USUAL_SHAPE) / _SHAPE_DOUBT,
-            fit[_RATES] / spreads[0],
-            [100 * fit[_RATES].mean()],
-        ]
-        if signal_misfit:
-            parts.append(signal_misfit([_bent(each, fit[_BEND], scale) for each in labels(fit, spreads)]))
-        return np.concatenate(parts)
+        limits = [(usual - 2.5, usual + 3.5) for usual in _USUAL_SPREADS]
+        spreads: Floats = np.exp(minimize(cost, _USUAL_SPREADS, bounds=limits, options={"ftol": 1e-5}).x)
+        return spreads
 
-    fit, spreads = np.append(_USUAL_SHAPE, np.zeros(len(lives))), np.exp(_USUAL_SPREADS)
-    if start:
-        fit, spreads = start.parameters, start.spreads
-    free = np.full(len(lives), 5.0)
-    bounds = np.append(_LOWEST, -free), np.append(_HIGHEST, free)
-    for _ in range(1 if start else 3):
-        roots = [np.linalg.cholesky(_covariance(each, spreads)) for each in worn(fit)]
-        fit = least_squares(misfit, fit, bounds=bounds, args=(spreads, roots), ftol=1e-4, x_scale="jac").x
-        spreads = _fit_spreads(times, offsets(fit), fit)
-
-    oldest = 1.05 * max(t[-1] * rate for t, rate in zip(times, np.exp(fit[_RATES]), strict=True))
-    wear = scale * _curve(_AGES, fit, straight_from=max(oldest, 1.05))
-    doubt = np.sqrt(1 + 1 / len(lives))  # the mean of a few lives is uncertain too
-    growth = Growth(
-        quantity,
-        unit,
-        _AGES,
-        wear,
-        life_strokes,
-        float(spreads[0] * doubt),
-        float(scale * np.hypot(spreads[1] * doubt, spreads[3] / np.sqrt(len(lives)))),
-        float(scale * max(spreads[2], _LEAST_PATH) * doubt),
-        float(scale * spreads[3]),
-        *_stages(wear),
-    )
-    return GrowthFit(growth, labels(fit, spreads), scale, fit, spreads)
+    def _result(self, shape: Floats, own: Floats, spreads: Floats) -> GrowthFit:
+        scale, oldest = self._scale, 1.05 * _ages(self._times, own).max()
+        wear = scale * curve.wear_at(curve.AGES, shape, straight_from=max(oldest, 1.05))
+        doubt = np.sqrt(1 + 1 / len(own))  # the mean of a few lives is uncertain too
+        growth = Growth(
+            self._table.quantity,
+            self._table.unit,
+            curve.AGES,
+            wear,
+            self._strokes,
+            float(spreads[0] * doubt),
+            float(scale * np.hypot(spreads[1] * doubt, spreads[3] / np.sqrt(len(own)))),
+            float(scale * max(spreads[2], _LEAST_PATH) * doubt),
+            float(scale * spreads[3]),
+            *curve.stages(wear),
+        )
+        labels = scale * self._labels(shape, own, spreads)
+        each_life = [row[kept] for row, kept in zip(labels, self._labelled, strict=True)]
+        return GrowthFit(growth, each_life, scale, shape, own, spreads)
 
 
-def _bent(wear: Floats, bend: float, scale: float) -> Floats:
-    """A parabola over the inspected range, and straight beyond it."""
-    share = wear / scale - 0.5
-    inside = np.clip(share, -0.5, 0.5)
-    bent: Floats = wear + scale * bend * inside * (2 * share - inside)
-    return bent
-
-
-def _curve(age: Floats, fit: Floats, straight_from: float = np.inf) -> Floats:
-    """Past the oldest life that was seen it runs straight on, since a power would soon be absurd."""
-    new, run_in, log_tau, steady, late, power = fit[:_BEND]
-    seen = np.minimum(age, straight_from)
-    late_part = seen**power + power * seen ** (power - 1) * (age - seen)
-    wear: Floats = new - run_in * np.expm1(-age / np.exp(log_tau)) + steady * age + late * late_part
-    return wear
-
-
-def _worn(age: Floats, fit: Floats) -> Floats:
-    """As a share of a life's wear. A tool strays from the curve as it wears, not as time passes."""
-    worn: Floats = (_curve(age, fit) - fit[0]) / (_curve(np.ones(1), fit) - fit[0])
-    return worn
+def _ages(times: Floats, own: Floats) -> Floats:
+    ages: Floats = own[:, 1:] + times * np.exp(own[:, :1])
+    return ages
 
 
 def _path(first: Floats, second: Floats, spreads: Floats) -> Floats:
-    covariance: Floats = spreads[1] ** 2 + spreads[2] ** 2 * np.minimum.outer(first, second)
+    covariance: Floats = spreads[1] ** 2 + spreads[2] ** 2 * np.minimum(first[..., None], second[:, None])
     return covariance
-
-
-def _covariance(worn: Floats, spreads: Floats) -> Floats:
-    covariance: Floats = _path(worn, worn, spreads) + spreads[3] ** 2 * np.eye(len(worn))
-    return covariance
-
-
-def _fit_spreads(times: list[Floats], offsets: list[Floats], fit: Floats) -> Floats:
-    """By maximum likelihood, with each life's rate integrated out."""
-    lives = []
-    for t, offset, log_rate in zip(times, offsets, fit[_RATES], strict=True):
-        age = t * np.exp(log_rate)
-        by_rate = (_curve(age * 1.001, fit) - _curve(age, fit)) / 0.001
-        lives.append((_worn(age, fit), offset + by_rate * log_rate, np.outer(by_rate, by_rate)))
-    count = sum(map(len, times))
-    unspent = max(count - 4, 0) / count  # the curve has used up some of the inspections
-
-    def cost(logs: Floats) -> float:
-        spreads, total = np.exp(logs), float(np.square((logs - _USUAL_SPREADS) / _SPREAD_DOUBT).sum())
-        for worn, offset, by_rate in lives:
-            covariance = _covariance(worn, spreads) + spreads[0] ** 2 * by_rate
-            total += offset @ np.linalg.solve(covariance, offset) + unspent * np.linalg.slogdet(covariance)[1]
-        return total
-
-    limits = [(usual - 2.5, usual + 3.5) for usual in _USUAL_SPREADS]
-    spreads: Floats = np.exp(minimize(cost, _USUAL_SPREADS, bounds=limits, options={"ftol": 1e-5}).x)
-    return spreads
-
-
-def _stages(wear: Floats) -> tuple[float, float | None]:
-    slope = (np.diff(wear) / np.diff(_AGES))[_AGES[1:] <= 1.2]
-    steady = np.flatnonzero(slope <= _STAGE_SLOPE * slope.min())
-    accelerates = steady[-1] < len(slope) - 1
-    return float(wear[steady[0]]), float(wear[steady[-1] + 1]) if accelerates else None

@@ -1,28 +1,30 @@
-"""Ridge regression from block means to wear, for many penalties and left-out lives at once."""
+"""Ridge regression from block means to wear, for many penalties at once."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from edge_agent.types import Floats
+from trainer.force.blocks import equal_lives
 
 
 class Ridge:
-    """Each life weighs the same. The inputs are decomposed once, so that labels and penalty are cheap."""
+    """The inputs are decomposed once, so that labels and penalty are cheap."""
 
     def __init__(self, inputs: Sequence[Floats]) -> None:
-        stacked = np.concatenate(inputs)
-        self._weight = np.concatenate([np.full(len(each), 1 / len(each)) for each in inputs]) / len(inputs)
+        stacked, self._weight = np.concatenate(inputs), equal_lives(inputs)
         self._mean = self._weight @ stacked
-        root = np.sqrt(self._weight)[:, None]
-        left, self._singular, self._right = np.linalg.svd(root * (stacked - self._mean), full_matrices=False)
-        self._project = (root * left).T
+        self._rows = rows = np.sqrt(self._weight)[:, None] * (stacked - self._mean)
+        if len(rows) > rows.shape[1]:  # several times quicker, and the penalties lie far above its rounding
+            self._variances, self._directions = np.linalg.eigh(rows.T @ rows)
+        else:
+            _, singular, right = np.linalg.svd(rows, full_matrices=False)
+            self._variances, self._directions = singular**2, right.T
 
-    def solve(self, labels: Sequence[Floats], penalty: float) -> tuple[Floats, float]:
-        """The weights and the intercept."""
+    def solve(self, labels: Sequence[Floats], penalties: Floats) -> tuple[Floats, Floats]:
+        """The weights (inputs, penalties) and the intercepts."""
         wear = np.concatenate(labels)
         mean = self._weight @ wear
-        weights = (
-            self._project @ (wear - mean) * self._singular / (self._singular**2 + penalty)
-        ) @ self._right
-        return weights, float(mean - self._mean @ weights)
+        along = (np.sqrt(self._weight) * (wear - mean)) @ self._rows @ self._directions
+        weights = self._directions @ (along[:, None] / (self._variances[:, None] + penalties))
+        return weights, mean - self._mean @ weights

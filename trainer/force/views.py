@@ -1,19 +1,23 @@
 """Learns how a station's strokes are aligned, and describes all of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from edge_agent.force.align import Template
 from edge_agent.force.phases import Span
 from edge_agent.force.template import learn_template, narrow_template
-from edge_agent.force.views import Cleaned, KnownShapes, View, describe, summed
+from edge_agent.force.views import Cleaned, KnownShapes, View, describe_alike, summed
+from edge_agent.plain import Array
 from edge_agent.types import Floats
+from trainer.parallel import Workers
 from trainer.stations import StationLife, cleaned
 
 _TEMPLATE_STROKES = 64
-_CHUNK = 256
+_CHUNK_STROKES = 1024
+_CHUNK_SAMPLES = 2**21
 _KNOWN_DIRECTIONS = 12
 _MISFIT_MARGIN = 3.0
 _LEAST_MISFIT = 0.025  # of the peak: an unseen coil or oiler fault stays within this
@@ -27,13 +31,24 @@ class Described:
     inputs: list[Floats]
     shapes: list[Floats]
 
+    def of_lives(self, lives: Sequence[int]) -> "Described":
+        return Described(
+            self.view, [self.inputs[i] for i in lives], [self.shapes[i] for i in lives if self.shapes]
+        )
+
+    def with_keys(self, keys: Sequence[str]) -> "Described":
+        columns = [self.view.keys.index(key) for key in keys]
+        inputs = [each[:, columns] for each in self.inputs]
+        return Described(replace(self.view, keys=tuple(keys)), inputs, self.shapes)
+
     def view_knowing(self, lives: Sequence[int]) -> View:
         """The view, with the shapes of these lives as the ones that it accepts."""
         if not self.shapes:
             return self.view
         shapes = np.concatenate([self.shapes[i] for i in lives])
         mean = shapes.mean(axis=0)
-        directions = np.linalg.eigh((shapes - mean).T @ (shapes - mean))[1][:, -_KNOWN_DIRECTIONS:]
+        centred = shapes - mean
+        directions = np.linalg.eigh(centred.T @ centred)[1][:, -_KNOWN_DIRECTIONS:]
         known = KnownShapes(mean, np.ascontiguousarray(directions.T), 0.0)
         usual = float(np.quantile(known.misfit(shapes), 0.995))
         return replace(self.view, known=replace(known, max_misfit=max(_LEAST_MISFIT, _MISFIT_MARGIN * usual)))
@@ -55,16 +70,36 @@ def find_span(
     return template, template.span if template else window
 
 
-def describe_lives(views: Sequence[View], lives: Iterable[StationLife]) -> list[Described]:
-    """Works through the strokes in chunks, and cleans each once for all views."""
-    described = [Described(view, [], []) for view in views]
-    for life in lives:
-        chunks = (cleaned(life.strokes[i : i + _CHUNK]) for i in range(0, len(life.strokes), _CHUNK))
-        by_chunk = [[describe(view, chunk, view.sample_rate_hz) for view in views] for chunk in chunks]
-        for each, parts in zip(described, zip(*by_chunk, strict=True), strict=True):
-            each.inputs.append(np.concatenate([inputs for inputs, _ in parts]))
-            if each.view.kind == "shape":
-                each.shapes.append(each.inputs[-1])
-            elif each.view.template:
-                each.shapes.append(np.concatenate([shapes for _, shapes in parts]))
-    return described
+def describe_lives(
+    views: Sequence[View], lives: Sequence[StationLife], workers: Workers, title: str | None = None
+) -> list[Described]:
+    """`views` are of one kind, channels and template."""
+    size = lives[0].strokes[0].samples.size
+    at_once = max(1, min(_CHUNK_STROKES, _CHUNK_SAMPLES // size))
+    starts = [range(0, len(life.strokes), at_once) for life in lives]
+    tasks = [
+        (tuple(views), [stroke.samples for stroke in life.strokes[start : start + at_once]])
+        for life, own in zip(lives, starts, strict=True)
+        for start in own
+    ]
+    stroke_s = 5e-5 + 1e-8 * size + sum(3e-5 + 1e-7 * view.points for view in views if view.keys)
+    seconds_each = stroke_s * sum(len(life.strokes) for life in lives) / len(tasks)
+    found = iter([*workers.map(_describe, tasks, seconds_each=seconds_each, cache_as=_Chunk, title=title)])
+    by_life = [list(islice(found, len(own))) for own in starts]
+    shapes = [np.concatenate([each.shapes for each in life]) for life in by_life] if views[0].template else []
+    if views[0].kind == "shape":
+        return [Described(view, shapes, shapes) for view in views]
+    return [
+        Described(view, [np.concatenate([each.inputs[i] for each in life]) for life in by_life], shapes)
+        for i, view in enumerate(views)
+    ]
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    inputs: list[Array]  # by view
+    shapes: Array | None
+
+
+def _describe(views: Sequence[View], strokes: Sequence[Floats]) -> _Chunk:
+    return _Chunk(*describe_alike(views, [Cleaned.of(each) for each in strokes], views[0].sample_rate_hz))

@@ -32,6 +32,7 @@ def _station(score: StationScore) -> dict[str, Any]:
         "model": score.reads,
         "verdict": score.verdict,
         "warning": score.warning,
+        "notes": score.notes,
         "validated": score.unseen and score.error is not None,
         "beats_counter": score.beats_counter,
         "quantity": calibration and calibration.growth.quantity,
@@ -54,6 +55,7 @@ def _life(life: LifeScore, counter: str) -> dict[str, Any]:
     curve = life.curve
     return {
         "life": life.name,
+        "from_new": life.from_new,
         "strokes": int(curve.strokes[-1]),
         "inspections": len(life.inspected_at),
         "inspections_in_interval": life.covered,

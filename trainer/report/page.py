@@ -63,7 +63,7 @@ def _plot(life: LifeScore, score: StationScore) -> Figure:
         axes.plot(life.inspected_at, life.inspected_wear, "ko", markersize=4, label="Inspection", zorder=4)
         axes.axhline(score.calibration.default_limit, color=_RED, linewidth=1, label="Limit")
         axes.set_ylim(0, axes.get_ylim()[1] * 1.1)  # before the baselines, which may run far off
-        if counter := score.counter[0]:
+        if (counter := score.counter[0]) in life.counters:
             axes.plot(strokes, life.counters[counter][some], "--", color=_GREY, label="Stroke counter")
         if life.paper is not None:
             axes.plot(strokes, life.paper[some], color=_ORANGE, linewidth=0.8, label="Niemietz et al.")
@@ -71,6 +71,6 @@ def _plot(life: LifeScore, score: StationScore) -> Figure:
             f"{growth.quantity.replace('_', ' ').capitalize()} ({UNITS[growth.unit]})", parse_math=False
         )
         axes.legend(fontsize=7, loc="lower right", frameon=False)
-    axes.set_xlabel("Strokes since regrind")
+    axes.set_xlabel("Strokes since regrind" if life.from_new else "Strokes since the recording began")
     axes.spines[["top", "right"]].set_visible(False)
     return figure

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from trainer.report.page import UNITS, number, render
-from trainer.study import panels, reductions, run, segments
+from trainer.study import outcome, panels, reductions, segments
 from trainer.study.pictures import pictures_of
 from trainer.study.run import StationStudy
 from trainer.study.table import BASELINES, FACTORS, SCORINGS, ranked
@@ -36,7 +36,7 @@ def study_files(table: dict[str, Any], studies: Sequence[StationStudy]) -> dict[
         aligned_on=segments.ALIGNED_ON_STROKES,
         neighbours=reductions.NEIGHBOURS,
         training_strokes=reductions.MOST_TRAINING_STROKES,
-        most_folds=run.MOST_FOLDS,
+        most_folds=outcome.MOST_FOLDS,
         most_lives=panels.MOST_LIVES,
     )
     return {

@@ -12,10 +12,9 @@ from sklearn.neighbors import KNeighborsRegressor, NearestNeighbors
 from edge_agent.errors import InputError
 from edge_agent.types import Floats
 from edge_agent.wear.model import scale_inputs
-from trainer.force.paper import informative, reduce_by_autoencoder, reduce_by_pca
+from trainer.force.reduction import informative, reduce_by_autoencoder, reduce_by_pca
 from trainer.force.views import Described
 from trainer.study.grid import Grid
-from trainer.study.segments import of_lives, with_keys
 
 NEIGHBOURS = 15  # umap-learn's default
 MOST_TRAINING_STROKES = 2000  # for UMAP and the autoencoder on other lives, so that a fold's cost is bounded
@@ -28,7 +27,7 @@ class NoEmbedding(Exception):
 
 def embed_alone(method: str, described: Described, life: int, grid: Grid) -> Floats:
     """The points of a life, from a reduction fitted on all of its strokes. (strokes, 2)"""
-    own = of_lives(described, [life])
+    own = described.of_lives([life])
     if method == "umap":
         return _umap(_standardised(own, own)[0], grid.seed)
     return _project(method, own, own, grid)[0]
@@ -36,7 +35,7 @@ def embed_alone(method: str, described: Described, life: int, grid: Grid) -> Flo
 
 def embed_by_others(method: str, described: Described, others: Sequence[int], grid: Grid) -> list[Floats]:
     """The points of every life, from a reduction fitted on `others`. Each depends on its own stroke alone."""
-    training = of_lives(described, others)
+    training = described.of_lives(others)
     if method != "pca":
         stacked = np.concatenate(training.inputs)
         training = replace(training, inputs=[stacked[:: -(-len(stacked) // MOST_TRAINING_STROKES)]])
@@ -50,7 +49,7 @@ def embed_by_others(method: str, described: Described, others: Sequence[int], gr
 
 def principal_components(described: Described, life: int, count: int) -> tuple[Floats, Floats]:
     """A life's own first components (strokes, components), and the share of the variance in each."""
-    own = of_lives(described, [life])
+    own = described.of_lives([life])
     total = _standardised(own, own)[0].var(axis=0).sum()
     points = reduce_by_pca(own, count).points()[0]
     return points, points.var(axis=0) / total
@@ -59,7 +58,7 @@ def principal_components(described: Described, life: int, count: int) -> tuple[F
 def _project(method: str, training: Described, described: Described, grid: Grid) -> list[Floats]:
     if method == "pca":
         usable = _informative(training)[0]
-        return replace(reduce_by_pca(usable, 2), described=with_keys(described, usable.view.keys)).points()
+        return replace(reduce_by_pca(usable, 2), described=described.with_keys(usable.view.keys)).points()
     try:
         with redirect_stderr(io.StringIO()):  # a study would print dozens of its progress bars
             reduction = reduce_by_autoencoder(training, grid.epochs, grid.seed)
@@ -77,7 +76,7 @@ def _informative(training: Described) -> tuple[Described, Floats, Floats]:
 
 def _standardised(training: Described, described: Described) -> list[Floats]:
     usable, mean, scale = _informative(training)
-    return [scale_inputs(each, mean, scale) for each in with_keys(described, usable.view.keys).inputs]
+    return [scale_inputs(each, mean, scale) for each in described.with_keys(usable.view.keys).inputs]
 
 
 def _umap(scaled: Floats, seed: int) -> Floats:

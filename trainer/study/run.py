@@ -1,45 +1,20 @@
 """Runs the grid on each station."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from statistics import fmean
 
-from edge_agent.force.phases import WHOLE
-from edge_agent.types import Floats
-from edge_agent.wear.estimators import Estimator
 from trainer.data import DataSet
-from trainer.force.blocks import folds
-from trainer.force.paper import plain_estimators
-from trainer.force.views import Described
-from trainer.options import FitOptions
-from trainer.progress import progress
-from trainer.stations import StationData, StationLife
+from trainer.parallel import HERE, Workers
+from trainer.stations import StationData, StationLife, seconds_a_life
 from trainer.study import scoring
 from trainer.study.grid import Grid, Space
-from trainer.study.reductions import NoEmbedding, embed_alone, embed_by_others
+from trainer.study.outcome import Outcome, causal_splits, outcome_of
 from trainer.study.scoring import Curve
-from trainer.study.segments import describe_segment, segments_of, view_of
-from trainer.study.structure import Structure, engineered, structure_of
+from trainer.study.segments import StudiedSegments
+from trainer.study.structure import HandMade, engineered
 
-MOST_FOLDS = 10
-
-
-@dataclass
-class Scored:
-    """One space under one scoring, by the life's position."""
-
-    curves: dict[int, dict[Estimator, Curve]] = field(default_factory=dict)
-    failures: dict[int, str] = field(default_factory=dict)
-
-
-@dataclass
-class Outcome:
-    """All that was found of one space."""
-
-    points: dict[int, Floats] = field(default_factory=dict)  # fitted on that life alone
-    structure: dict[int, Structure] = field(default_factory=dict)  # PCA only
-    paper: Scored = field(default_factory=Scored)
-    causal: Scored = field(default_factory=Scored)
+_SECONDS_A_STROKE = {"pca": 1e-4, "umap": 3e-3, "ae": 3e-3}  # roughly, for one space
 
 
 @dataclass(frozen=True)
@@ -62,66 +37,43 @@ def mean_rmse(curves: Iterable[Curve]) -> float | None:
     return fmean(errors) if errors else None
 
 
-def run_study(data: DataSet, stations: Sequence[StationData], grid: Grid) -> list[StationStudy]:
+def run_study(
+    data: DataSet, stations: Sequence[StationData], grid: Grid, workers: Workers = HERE
+) -> list[StationStudy]:
     # First for all stations, so that a wrong --segment is refused before the long work.
-    segments = [segments_of(station, data.signal.sample_rate_hz, grid) for station in stations]
-    return [_study(data, station, names, grid) for station, names in zip(stations, segments, strict=True)]
+    segments = [StudiedSegments(station, data.signal.sample_rate_hz, grid) for station in stations]
+    return [_study(data, *each, grid, workers) for each in zip(stations, segments, strict=True)]
 
 
-def _study(data: DataSet, station: StationData, segments: Sequence[str], grid: Grid) -> StationStudy:
-    name, lives, rate_hz = station.station.name, station.lives, data.signal.sample_rate_hz
-    whole = view_of(station, rate_hz, FitOptions("ae", segment=WHOLE))
-    hand_made = [engineered(life, whole) for life in lives] if "pca" in grid.methods else []
-    outcomes = {}
-    for number, segment in enumerate(segments, 1):
-        described = describe_segment(station, rate_hz, segment, grid)
-        for space in progress(grid.spaces(segment), f"{name}: {segment} ({number} of {len(segments)})"):
-            outcome = outcomes[space] = Outcome()
-            _score_alone(outcome, space.method, described[space.template], lives, grid)
-            _score_causally(outcome.causal, space.method, described[space.template], lives, grid)
-            for i in outcome.points if space.method == "pca" else ():
-                outcome.structure[i] = structure_of(described[space.template], i, hand_made[i])
+def _study(
+    data: DataSet, station: StationData, segments: StudiedSegments, grid: Grid, workers: Workers
+) -> StationStudy:
+    name, lives = station.station.name, station.lives
+    described, hand_made = segments.describe(workers), []
+    if "pca" in grid.methods:
+        strokes = [([each.samples for each in life.strokes], life.numbers, segments.whole) for life in lives]
+        hand_made = list(
+            workers.map(engineered, strokes, seconds_each=seconds_a_life(data.lives), cache_as=HandMade)
+        )
+    spaces = [space for segment in segments.names for space in grid.spaces(segment)]
+    # A task holds only what its result depends on, so that a wider study finds a narrower one's results.
+    bare = [replace(life, strokes=()) for life in lives]
+    settings = Grid(estimators=grid.estimators, seed=grid.seed, epochs=grid.epochs)
+    tasks = [
+        (method, described[template, segment], bare, hand_made if method == "pca" else [], settings)
+        for method, template, segment in spaces
+    ]
+    seconds = fmean(_SECONDS_A_STROKE[each.method] for each in spaces) * sum(
+        len(life.numbers) for life in lives
+    )
+    outcomes = workers.map(
+        outcome_of, tasks, seconds_each=seconds, cache_as=Outcome, title=f"Studying {name}"
+    )
     linear = {i: curve for i, life in enumerate(lives) if (curve := scoring.linear_curve(life))}
     channels = tuple(data.signal.channels[i] for i in station.station.channels)
-    return StationStudy(name, channels, lives, outcomes, linear, _counters(data, lives))
-
-
-def _splits(lives: Sequence[StationLife]) -> list[tuple[list[int], list[int]]]:
-    """The inspected lives that give the scale, and those that are scored."""
-    inspected = [i for i, life in enumerate(lives) if len(life.inspected_at)]
-    return [
-        ([inspected[i] for i in kept], [inspected[i] for i in held_out])
-        for kept, held_out in folds(len(inspected), MOST_FOLDS)
-    ]
-
-
-def _score_alone(
-    outcome: Outcome, method: str, described: Described, lives: Sequence[StationLife], grid: Grid
-) -> None:
-    for i, life in enumerate(lives):
-        try:
-            outcome.points[i] = embed_alone(method, described, i, grid)
-        except NoEmbedding as failure:
-            outcome.paper.failures[i] = str(failure)
-        else:
-            outcome.paper.curves[i] = scoring.paper_curves(life, outcome.points[i], grid.estimators)
-
-
-def _score_causally(
-    scored: Scored, method: str, described: Described, lives: Sequence[StationLife], grid: Grid
-) -> None:
-    for kept, held_out in _splits(lives):
-        try:
-            points = embed_by_others(method, described, sorted({*range(len(lives))} - {*held_out}), grid)
-        except NoEmbedding as failure:
-            scored.failures |= dict.fromkeys(held_out, str(failure))
-            continue
-        plain = {i: plain_estimators(points[i], lives[i].numbers) for i in kept + held_out}
-        others, others_plain = [lives[i] for i in kept], [plain[i] for i in kept]
-        for i in held_out:
-            scored.curves[i] = scoring.causal_curves(
-                lives[i], plain[i], others, others_plain, grid.estimators
-            )
+    return StationStudy(
+        name, channels, lives, dict(zip(spaces, outcomes, strict=True)), linear, _counters(data, lives)
+    )
 
 
 def _counters(data: DataSet, lives: Sequence[StationLife]) -> dict[str, dict[int, Curve]]:
@@ -130,7 +82,7 @@ def _counters(data: DataSet, lives: Sequence[StationLife]) -> dict[str, dict[int
         return {}
     by_life = {
         i: scoring.counter_curves(lives[i], [lives[k] for k in kept], data.inspections)
-        for kept, held_out in _splits(lives)
+        for kept, held_out in causal_splits(lives)
         for i in held_out
     }
     kinds = min(by_life.values(), key=len, default={})

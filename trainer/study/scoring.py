@@ -6,12 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from edge_agent.errors import InputError
+from edge_agent.plain import Array
 from edge_agent.types import Floats, Ints
 from edge_agent.wear.estimators import Estimator
 from trainer.force.baselines import counters, scaled_to_wear
 from trainer.force.blocks import blocks_of
-from trainer.force.growth import fit_growth
+from trainer.force.coverage import TooFewInspections
+from trainer.force.growth import GrowthFitter
 from trainer.force.paper import blend_for, plain_estimators
 from trainer.inspections import Inspections
 from trainer.stations import StationLife
@@ -23,15 +24,15 @@ _KEPT_POINTS = 400  # of a curve, for its figure
 class Curve:
     """One estimate over one life."""
 
-    strokes: Ints
-    values: Floats
+    strokes: Array
+    values: Array
     rmse: float | None  # None: there is nothing to score against, and the values are an index
 
     @classmethod
     def of(cls, strokes: Ints, values: Floats, misses: Floats | None) -> "Curve":
         kept = np.linspace(0, len(strokes) - 1, min(len(strokes), _KEPT_POINTS)).astype(int)
         rmse = None if misses is None else float(np.sqrt(np.mean(misses**2)))
-        return cls(strokes[kept], values[kept], rmse)
+        return cls(strokes[kept] * 1.0, values[kept], rmse)
 
 
 def inspection_edges(life: StationLife) -> Ints:
@@ -85,9 +86,9 @@ def counter_curves(life: StationLife, others: Sequence[StationLife], table: Insp
     """The stroke counters of `trainer fit`. Where no wear curve fits the other lives, the straight line."""
     strokes = life.numbers * 1.0
     try:
-        grown = fit_growth(others, [blocks_of(each).at for each in others], table.quantity, table.unit)
+        grown = GrowthFitter(others, [blocks_of(each).at for each in others], table).fit()
         estimates = counters(others, grown.growth, strokes)
-    except InputError:
+    except TooFewInspections:
         estimates = {
             "straight line": scaled_to_wear(others, [each.numbers * 1.0 for each in others], strokes)
         }

@@ -11,7 +11,8 @@ from edge_agent.wear.estimators import Estimator
 from trainer.data import DataSet
 from trainer.output import made_by
 from trainer.study.grid import Grid, Space
-from trainer.study.run import Outcome, Scored, StationStudy, mean_rmse
+from trainer.study.outcome import Outcome, Scored
+from trainer.study.run import StationStudy, mean_rmse
 from trainer.study.scoring import Curve, inspection_edges
 
 STUDY_FORMAT = 1
@@ -134,7 +135,9 @@ def _remarks(study: StationStudy, rows: Sequence[dict[str, Any]]) -> list[str]:
                 "aims at is a straight line, which favours its linear baseline."
             )
         if not study.counters:
-            remarks.append("The causal scoring needs two inspected lives, so there is none.")
+            remarks.append("The causal scoring needs two inspected lives from a regrind, so there is none.")
+        elif joined := [i for i, life in enumerate(study.lives) if not life.from_new]:
+            remarks.append(f"The causal scoring starts at a regrind, and leaves out {_names(study, joined)}.")
     if all(space.segment == WHOLE for space in study.outcomes):
         remarks.append("Only the whole stroke was studied.")
     if failed := sum(bool(row["note"]) for row in rows):
