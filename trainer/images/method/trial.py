@@ -1,6 +1,7 @@
 """One training as a task that any process or machine can do."""
 
 import tempfile
+import threading
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from trainer.images.lesson import Lesson
 from trainer.images.options import Recipe
 from trainer.images.scores import confusion_matrix
 from trainer.quiet_tensorflow import import_tensorflow
+
+_ALONE = threading.Lock()  # Keras has one seed for a process, and a Dask worker may have several threads
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,12 @@ def use_one_thread() -> None:
 
 def try_recipe(recipe: Recipe, weights: bytes | None, lesson: Lesson) -> Outcome:
     """`weights` is the content of the file that the recipe names, which another machine does not have."""
-    use_one_thread()
+    with _ALONE:
+        use_one_thread()
+        return _train_and_test(recipe, weights, lesson)
+
+
+def _train_and_test(recipe: Recipe, weights: bytes | None, lesson: Lesson) -> Outcome:
     from trainer.images import networks
     from trainer.images.train import predict, train
 
