@@ -11,6 +11,7 @@ from trainer.commands.export import export
 from trainer.commands.fit import fit
 from trainer.commands.fit_images import fit_images
 from trainer.commands.image_method import compare_backbones, repeat_images, search_images
+from trainer.commands.inspect import inspect
 from trainer.commands.simulate import simulate, simulate_parts
 from trainer.commands.study import study
 from trainer.commands.worn_area import worn_area
@@ -29,7 +30,7 @@ def prepare(context: typer.Context) -> None:
         )
 
 
-for command in (fit, fit_images, export, evaluate, study, simulate, simulate_parts, worn_area):
+for command in (inspect, fit, fit_images, export, evaluate, study, simulate, simulate_parts, worn_area):
     app.command()(command)
 for command in (compare_backbones, search_images, repeat_images):
     app.command(rich_help_panel="Choosing a vision network")(command)

@@ -1,23 +1,38 @@
-"""A data folder as tool lives in memory. Long lives are thinned as they are read."""
+"""A data folder as tool lives in memory."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-import numpy as np
 from natsort import natsorted
 
 from edge_agent.errors import InputError
 from edge_agent.force.detect import detect
-from edge_agent.readers import is_recording, open_recording, run_name
-from edge_agent.types import Ints, Signal, Stroke
-from trainer.inspections import Inspections, read_inspections
+from edge_agent.readers import Recording, is_recording, open_recording, run_name
+from edge_agent.readers.index import find_index, read_index
+from edge_agent.types import Stroke
+from trainer.inspections import Inspection, Inspections, read_inspections
+from trainer.lives import (
+    MIN_STROKES,
+    MOST_BYTES,
+    MOST_STROKES,
+    DataSet,
+    Life,
+    check_one_scale,
+    common_signal,
+    thin,
+)
 from trainer.progress import progress
+from trainer.recorded import is_recorded, load_recorded
+from trainer.toolroom.cut import cut_lives
+from trainer.toolroom.log import is_log, read_log
 
-MIN_STROKES = 20
-_MOST_STROKES = 8192  # of one life: more tell nothing new about a curve as slow as wear
-_MOST_BYTES = 2**30  # of all lives
-_BURST = 16  # strokes are kept in runs, so that their change from one to the next stays visible
+__all__ = ["MIN_STROKES", "DataSet", "Life", "Reading", "load_data", "thin"]
+_MOST_BYTES, _MOST_STROKES = MOST_BYTES, MOST_STROKES
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,114 +44,113 @@ class Reading:
     channels: Sequence[str] = ()
     cam: str | None = None
     unit: str | None = None
+    tool: str | None = None  # whose lives, where the recordings are of several
 
-
-@dataclass(frozen=True)
-class Life:
-    name: str
-    strokes: tuple[Stroke, ...]  # `elapsed` covers those that were left out
-    from_new: bool = True  # stroke 1 followed a regrind; otherwise the tool's age at the start is unknown
-
-    @property
-    def numbers(self) -> Ints:
-        return np.cumsum([stroke.elapsed for stroke in self.strokes])
-
-
-@dataclass(frozen=True)
-class DataSet:
-    signal: Signal
-    lives: tuple[Life, ...]
-    inspections: Inspections | None  # with each `run` spelled as its life's name
+    def open(self, path: Path) -> Recording:
+        return open_recording(
+            path,
+            sample_rate_hz=self.sample_rate_hz,
+            layout=self.layout,
+            channels=self.channels,
+            cam=self.cam,
+            unit=self.unit,
+        )
 
 
 def load_data(path: Path, reading: Reading) -> DataSet:
-    """`path` is a folder with one recording a life, or the recording of a single life."""
+    """`path` is one life, or a folder of lives, of shifts with a toolroom log, or of recorded strokes."""
     path.stat()
+    if is_recorded(path):
+        return load_recorded(path, reading)
     entries = natsorted(path.iterdir()) if path.is_dir() else []
-    files = [entry for entry in entries if is_recording(entry)] if path.is_dir() else [path]
-    if not files:
+    inspected = _only(
+        [e for e in entries if e.is_file() and e.stem.casefold() in ("inspections", "inspection")]
+    )
+    if toolroom := _only([entry for entry in entries if entry != inspected and is_log(entry)]):
+        entries.remove(toolroom)
+        data = cut_lives(read_log(toolroom), entries, inspected, reading.tool, reading.open)
+    elif reading.tool is not None:
+        raise InputError(f"{path} has no toolroom log that says which tool ran. Leave out --tool.")
+    else:
+        data = _one_recording_a_life(path, _recordings(path, entries), inspected, reading)
+    check_one_scale(data.lives)
+    return data
+
+
+def _only(tables: list[Path]) -> Path | None:
+    if len(tables) > 1:
+        raise InputError(f"{tables[0]} and {tables[1]} are two tables of one kind. Keep one.")
+    return tables[0] if tables else None
+
+
+def _recordings(path: Path, entries: list[Path]) -> list[Path]:
+    """An index stands for the files that it lists."""
+    found = [entry for entry in entries if is_recording(entry)] if path.is_dir() else [path]
+    indexes = [entry for entry in found if entry.is_file() and entry != path and find_index(entry)]
+    listed = {file.relative_to(path).parts[0] for index in indexes for file in read_index(index)[0]}
+    found = [entry for entry in found if entry.name not in listed]
+    if not found:
         raise InputError(f"{path} holds no recording. It needs one file or folder for each tool life.")
+    return found
+
+
+def _one_recording_a_life(path: Path, files: list[Path], inspected: Path | None, reading: Reading) -> DataSet:
     names = [run_name(file) for file in files]
-    if twice := [name for name in names if [n.casefold() for n in names].count(name.casefold()) > 1]:
+    if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
         raise InputError(f"{path} holds two recordings named {twice[0]}. Each life needs its own name.")
-    inspections = _inspections(entries, names)
-    recordings = [open_recording(file, **vars(reading)) for file in files]
-    signal = _common_signal([recording.signal for recording in recordings], names)
-    lives = []
+    recordings = [reading.open(file) for file in files]
+    spelled = {name.casefold(): name for name in names}
+    if (
+        len(files) == 1 and recordings[0].origin.one_file_a_stroke
+    ):  # the index, its folder or that of the files
+        spelled |= {
+            run_name(each).casefold(): names[0] for each in (path, recordings[0].origin.files[0].parent)
+        }
+    table = _inspections(inspected, spelled) if inspected else None
+    signal, lives = common_signal(recordings), []
     for name, recording in zip(names, progress(recordings, "Reading lives"), strict=True):
         found = (each for each in detect(recording.events(), recording.signal) if isinstance(each, Stroke))
-        life = Life(name, thin(found, _MOST_STROKES, _MOST_BYTES // len(files)))
+        life = Life(name, thin(found, MOST_STROKES, MOST_BYTES // len(files)))
         if len(life.strokes) < MIN_STROKES:
             hint = " If it has one stroke a row, pass --layout rows." if recording.layout == "stream" else ""
+            hint += " If each file is one stroke, put a life's files into a folder." * (
+                len(life.strokes) < 2 < len(files)
+            )
             raise InputError(
                 f"{recording.path} has {len(life.strokes)} strokes; a life needs {MIN_STROKES}.{hint}"
             )
-        _check_length(life, inspections)
-        lives.append(life)
-    return DataSet(signal, tuple(lives), inspections)
+        own = [each for each in table.readings if each.run == name] if table else []
+        lives.append(_as_inspected(life, recording.origin.counter_offset, own))
+    return DataSet(signal, tuple(lives), table)
 
 
-def thin(strokes: Iterable[Stroke], most_strokes: int, most_bytes: int) -> tuple[Stroke, ...]:
-    """Evenly spaced runs of strokes, and the last one, from a life whose length is not known beforehand."""
-    kept: list[tuple[int, int, Stroke]] = []  # position, stroke number, stroke
-    stride, number, size, last = 1, 0, 0, None
-    for position, stroke in enumerate(strokes):
-        number += stroke.elapsed
-        last = position, number, stroke
-        if position // _BURST % stride == 0:
-            kept.append((position, number, replace(stroke, samples=stroke.samples.astype(np.float32))))
-            size += stroke.samples.size * 4
-        if len(kept) > most_strokes or (size > most_bytes and len(kept) > 4 * _BURST):
-            stride *= 2
-            kept = [each for each in kept if each[0] // _BURST % stride == 0]
-            size = sum(each[2].samples.nbytes for each in kept)
-    if last and kept[-1][0] != last[0]:
-        kept.append(last)
-    steps = np.diff([0, *(each[1] for each in kept)]).tolist()
-    return tuple(replace(each[2], elapsed=step) for each, step in zip(kept, steps, strict=True))
-
-
-def _inspections(entries: list[Path], names: list[str]) -> Inspections | None:
-    files = [e for e in entries if e.is_file() and e.stem.casefold() in ("inspections", "inspection")]
-    if not files:
-        return None
-    if len(files) > 1:
-        raise InputError(f"There are two inspection tables, {files[0]} and {files[1]}. Keep one.")
-    table = read_inspections(files[0])
-    spelled = {name.casefold(): name for name in names}
-    readings = []
+def _inspections(path: Path, spelled: dict[str, str]) -> Inspections:
+    table, readings = read_inspections(path), []
     for each in table.readings:
-        name = spelled.get(each.run.casefold()) or spelled.get(Path(each.run).stem.casefold())
+        name = spelled.get(each.run.casefold()) or spelled.get(PureWindowsPath(each.run).stem.casefold())
         if name is None:
-            raise InputError(
-                f"{files[0]} names the run {each.run!r}, but the recordings are {', '.join(names)}."
-            )
+            names = ", ".join(dict.fromkeys(spelled.values()))
+            raise InputError(f"{path} names the run {each.run!r}, but the recordings are {names}.")
         readings.append(replace(each, run=name))
     return replace(table, readings=tuple(readings))
 
 
-def _common_signal(signals: list[Signal], names: list[str]) -> Signal:
-    first = signals[0]
-    for name, signal in zip(names, signals, strict=True):
-        channels = [[channel.casefold() for channel in each.channels] for each in (signal, first)]
-        differences = {
-            "channels": channels[0] != channels[1],
-            "unit": signal.unit != first.unit,
-            "sample rate": abs(signal.sample_rate_hz / first.sample_rate_hz - 1) > 0.01,
-        }
-        if differing := [what for what, differs in differences.items() if differs]:
+def _as_inspected(life: Life, offset: int, inspections: list[Inspection]) -> Life:
+    """The life, numbered as its inspections are: from 1, or as its files are, which is `offset` higher."""
+    counted, at = int(life.numbers[-1]), [each.stroke for each in inspections]
+    if offset > 0 and at and max(at) > offset:
+        if min(at) > offset or max(at) > 1.1 * counted + 2:
+            first = replace(life.strokes[0], elapsed=life.strokes[0].elapsed + offset)
+            life, counted = Life(life.name, (first, *life.strokes[1:]), from_new=False), counted + offset
+            log.warning("%s is recorded from stroke %d, so the new tool was not seen.", life.name, offset + 1)
+        elif max(at) < 0.9 * counted:
             raise InputError(
-                f"{name} and {names[0]} differ in their {differing[0]}, so they are not one data set."
+                f"The files of {life.name} are numbered from {offset + 1}, and its inspections fit that "
+                "as well as a count from 1. List their strokes in a sidecar, counted as the inspections are."
             )
-    return replace(first, has_cam=False, simulated=any(signal.simulated for signal in signals))
-
-
-def _check_length(life: Life, inspections: Inspections | None) -> None:
-    counted = int(life.numbers[-1])
-    for each in inspections.readings if inspections else ():
-        if each.run == life.name and each.stroke > 1.1 * counted + 2:
-            raise InputError(
-                f"{life.name} was inspected at stroke {each.stroke}, but its recording ends "
-                f"at stroke {counted}. "
-                "If strokes were skipped, list their numbers in the recording's sidecar."
-            )
+    if at and max(at) > 1.1 * counted + 2:
+        raise InputError(
+            f"{life.name} was inspected at stroke {max(at)}, but its recording ends at stroke {counted}. "
+            "If strokes were skipped, list their numbers in the recording's sidecar."
+        )
+    return life

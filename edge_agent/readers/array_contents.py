@@ -38,7 +38,7 @@ def read_arrays(path: Path, opener: Opener, layout: Layout, wanted: Sequence[str
 
 _MISFIT = {
     "rows": "is one run of samples, not one stroke a row. Use --layout stream.",
-    "stream": "holds a list of strokes, or strokes x channels x samples. Use --layout rows.",
+    "stream": "holds cells, lists or three axes, not one run of samples. For strokes, use --layout rows.",
 }
 
 

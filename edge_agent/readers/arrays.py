@@ -70,7 +70,7 @@ def check_packing(path: Path, unpacked_bytes: int) -> None:
 
 def choose(path: Path, arrays: Sequence[Array], wanted: Sequence[str | int]) -> list[Array]:
     """The arrays that have the length and rate of those wanted, or else of those that may be forces."""
-    signals = [array for array in arrays if not array.is_label and math.prod(array.shape)]
+    signals = [array for array in arrays if not array.is_label and 0 not in array.shape]
     if not signals:
         raise InputError(f"{path} holds no array of samples.")
     names = {fold(str(name)) for name in wanted}
@@ -98,4 +98,4 @@ def _kind(array: Array) -> tuple[object, ...]:
 
 def upright(shape: tuple[int, ...], layout: str) -> bool:
     """Whether a stream's matrix is samples x channels. A few very long rows are channels x samples."""
-    return not (layout == "stream" and len(shape) == 2 and shape[0] <= MAX_CHANNELS and shape[1] > 64)
+    return not (layout == "stream" and len(shape) == 2 and shape[0] <= MAX_CHANNELS and shape[1] > 32 * shape[0])

@@ -1,6 +1,6 @@
 """Tables that people keep by hand, such as inspections: found by their column names."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,14 +20,18 @@ class NamedTable:
     records: list[tuple[int, dict[str, str]]]  # each row's line, and its cells by column
 
 
-def read_named_table(path: Path, required: Collection[str]) -> NamedTable:
-    """The rows under the first line that names all `required` columns."""
+def read_named_table(
+    path: Path, required: Collection[str], role_of: Callable[[str], str] = str
+) -> NamedTable:
+    """The rows under the first line that names all `required` columns, as `role_of` spells them."""
     if path.is_file() and path.stat().st_size > _MOST_BYTES:
         raise InputError(f"{path} is larger than {_MOST_BYTES // 10**6} MB, the limit for such a table.")
     found = []
     for table in open_tables(path, _MOST_BYTES):
         rows = table.rows()
-        if header := next((row for row in rows if set(required) <= set(_columns(row.cells))), None):
+        if header := next(
+            (row for row in rows if set(required) <= set(map(role_of, _columns(row.cells)))), None
+        ):
             found.append((table, header, rows))
     if not found:
         raise InputError(f"{path} needs a header line with the columns {', '.join(required)}.")
@@ -47,7 +51,7 @@ def read_named_table(path: Path, required: Collection[str]) -> NamedTable:
         units = [cell.strip("[]()-") for cell in cells]
         if not records and all(is_unit(unit) for unit in units if unit):
             columns = [
-                f"{name} [{fold(unit)}]" if unit and name not in required else name
+                f"{name} [{fold(unit)}]" if unit and role_of(name) not in required else name
                 for name, unit in zip(columns, units, strict=True)
             ]
         elif list(_columns(cells)) != columns:  # joined files repeat the header

@@ -65,7 +65,7 @@ def _notes(names: list[str], free: dict[int, str], columns: list[int], unit: str
     if left := ", ".join(names[i] for i in free if i not in columns):
         yield f"The force is {taken}. Not taken as force: {left}. --channel chooses otherwise."
     elif any(is_other_quantity(free[i]) for i in columns):
-        yield f"No channel seems to be a force, so {taken} is taken as one. --channel chooses otherwise."
+        yield f"No channel seems to be a force. Taken in its place: {taken}. --channel chooses otherwise."
     elif len(columns) > 1 and unit != "kN" and not all(is_force(free[i]) for i in columns):
         yield f"{taken} are summed as the force. If one of them is no force, choose with --channel."
 

@@ -47,7 +47,8 @@ def holds_stroke_files(files: list[Path], layout: str | None, options: Options) 
 
 def _look_like_strokes(files: list[Path], options: Options) -> bool:
     """Whether the files each hold one load at one place, as a trigger cuts them and a clock does not."""
-    places, judged = [], _spread(files)
+    places: list[float] = []
+    judged = _spread(files)
     for tried, file in enumerate(judged):
         if tried - len(places) > 2:
             return False
@@ -58,7 +59,7 @@ def _look_like_strokes(files: list[Path], options: Options) -> bool:
             load = np.abs(force - np.median(force[: len(force) // 20 + 1])) ** 2
             if load.any() and not _repeats(force):
                 places.append(np.average(np.linspace(0, 1, len(load)), weights=load))
-    return bool(np.sum(np.abs(places - np.median(places or 0)) < 0.08) >= len(judged) - 2)
+    return bool(np.sum(np.abs(np.array(places) - np.median(places or 0)) < 0.08) >= len(judged) - 2)
 
 
 def _repeats(force: Floats) -> bool:
@@ -80,8 +81,8 @@ def _whole(file: Path, contents: Contents) -> Piece:
             raise InputError(f"{file} has over {_MOST_SAMPLES:,} samples, too many for one stroke.")
     if samples < FEWEST_SAMPLES_A_STROKE:
         raise InputError(f"{file} has {samples} samples, too few for a stroke.")
-    if contents.clock:
-        steps = np.diff(np.concatenate([piece.times for piece in pieces if piece.times is not None] or [[]]))
+    if contents.clock and (times := [piece.times for piece in pieces if piece.times is not None]):
+        steps = np.diff(np.concatenate(times))
         if ((steps > contents.clock.longest_step) | (steps < 0)).any():
             raise InputError(f"{file} has a jump in its time, so it is not one stroke.")
     return Piece(np.concatenate([piece.samples for piece in pieces]), date=contents.date)

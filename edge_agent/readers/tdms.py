@@ -77,10 +77,11 @@ def _array(file: Any, channel: Any, with_group: bool, interleaved: bool) -> Arra
     shape, group = (len(channel),), channel.group_name
     if channel.dtype.kind == "M":
         first = channel[0]
-        seconds = lambda: ((chunk - first) / np.timedelta64(1, "s") for chunk in chunks())  # noqa: E731
-        return Array(
-            "time [s]", shape, lambda rows: rechunked(seconds(), rows), date=_date(first), group=group
-        )
+
+        def seconds(rows: int) -> Iterator[Values]:
+            return rechunked(((chunk - first) / np.timedelta64(1, "s") for chunk in chunks()), rows)
+
+        return Array("time [s]", shape, seconds, date=_date(first), group=group)
     name = f"{group}/{channel.name}" if with_group else channel.name
     heading, rate_hz, date = _described(file, channel, name)
     return Array(heading, shape, lambda rows: rechunked(chunks(), rows), False, rate_hz, date, group=group)

@@ -1,0 +1,1 @@
+"""Tool lives cut from recordings by shift, along the toolroom's log."""
