@@ -52,6 +52,8 @@ class Moments:
     def interrupt(self) -> None:
         """Strokes may have gone unseen."""
         self._interrupted = True
+        if self.last and not self.last.runs_on:  # so nothing tells how near the next stroke was
+            self.last.part = None
 
     def add(self, stroke: Cut, cut_s: float, now_s: float, *, after_stop: bool, sure: bool = True) -> None:
         """It is not `sure` where `cut_s` may be off, or the stroke may have made no part."""

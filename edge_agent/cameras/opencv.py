@@ -23,12 +23,19 @@ _FFMPEG_OPTIONS = [
 ]
 _AV_LOG_QUIET = "-8"
 _BEHIND_S = 0.1  # a stream that stays later than this is opened anew
+_URL_FORM = "rtsp://[USER:PASSWORD@]HOST[:PORT]/PATH"
+_LONGEST_URL = 4096
+
+
+def _is_rtsp(url: str) -> bool:
+    return url.startswith(("rtsp://", "rtsps://")) and url.isprintable()
 
 
 class OpenCvSettings(CameraSettings):
     trigger: Literal["free"] = "free"
     device: ConfigPath | None = None
     url: SecretStr | None = None
+    url_file: ConfigPath | None = None  # keeps a password out of the config
     file: ConfigPath | None = None
     loop: bool = False
     width: int | None = Field(default=None, ge=16, le=8192)
@@ -38,11 +45,10 @@ class OpenCvSettings(CameraSettings):
 
     @model_validator(mode="after")
     def _is_one_camera(self) -> Self:
-        if sum(each is not None for each in (self.device, self.url, self.file)) != 1:
-            raise ValueError("give one of device, url and file")
-        url = None if self.url is None else self.url.get_secret_value()
-        if url is not None and not (url.startswith(("rtsp://", "rtsps://")) and url.isprintable()):
-            raise ValueError("url must be rtsp://[USER:PASSWORD@]HOST[:PORT]/PATH")
+        if sum(each is not None for each in (self.device, self.url, self.url_file, self.file)) != 1:
+            raise ValueError("give one of device, url, url_file and file")
+        if self.url is not None and not _is_rtsp(self.url.get_secret_value()):
+            raise ValueError(f"url must be {_URL_FORM}")
         if not self.device and any((self.width, self.height, self.fps, self.fourcc)):
             raise ValueError("width, height, fps and fourcc are for a device")
         if self.loop and not self.file:
@@ -107,12 +113,12 @@ delay_ms = 0  # from the force peak to the frame that shows its part
         if settings.device:
             capture = cv2.VideoCapture(str(path), cv2.CAP_V4L2)
             refusal = f"{path} is no V4L2 camera, is in use, or is closed to users outside the group video."
-        elif settings.url:
-            capture = cv2.VideoCapture(settings.url.get_secret_value(), cv2.CAP_FFMPEG, _FFMPEG_OPTIONS)
-            refusal = "The stream at camera.url cannot be opened. Check the address, user and password."
-        else:
+        elif settings.file:
             capture = cv2.VideoCapture(f"file:{path}", cv2.CAP_FFMPEG, _FFMPEG_OPTIONS)
             refusal = f"{path} cannot be read as a video."
+        else:
+            capture = cv2.VideoCapture(self._url(), cv2.CAP_FFMPEG, _FFMPEG_OPTIONS)
+            refusal = "The camera's stream cannot be opened. Check the address, user and password."
         try:
             if not capture.isOpened():
                 raise CameraFault(refusal)
@@ -122,6 +128,19 @@ delay_ms = 0  # from the force peak to the frame that shows its part
             raise CameraFault("OpenCV cannot decode the camera's frames.") from None
         finally:
             capture.release()
+
+    def _url(self) -> str:
+        if self._settings.url:
+            return self._settings.url.get_secret_value()
+        assert self._settings.url_file
+        try:
+            with self._settings.url_file.open(encoding="utf-8-sig", errors="replace") as file:
+                url = file.readline(_LONGEST_URL).strip()
+        except OSError as error:
+            raise CameraFault(f"camera.url_file cannot be read: {error.strerror}.") from None
+        if not _is_rtsp(url):
+            raise CameraFault(f"The first line of camera.url_file must be {_URL_FORM}.")
+        return url
 
     def _set_format(self, capture: cv2.VideoCapture) -> None:
         """V4L2 answers a wish that it cannot meet with its nearest format, which no model was trained on."""

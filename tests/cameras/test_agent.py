@@ -13,7 +13,7 @@ from edge_agent.commissioning.check.survey import survey
 from edge_agent.messages.camera import CameraHealth
 from edge_agent.service.press import Press
 from edge_agent.types import Gap
-from tests.agent.rig import HandSource, Rig, simulated, toml, write_config
+from tests.agent.rig import BUNDLE, HandSource, Rig, simulated, toml, write_config
 from tests.cameras.kit import MarkReader, drop, settings_of, video
 from tests.mosquitto import wait_until
 
@@ -86,6 +86,17 @@ def test_force_goes_on_beside_a_camera_that_was_never_there(tmp_path, camera):
     with Rig(tmp_path, camera=camera | {"path": "absent"}) as rig:
         wait_until(lambda: "camera_lost" in rig.state.alarms)
         assert rig.strike(30).seq == 30 and not rig.health.ok
+
+
+@pytest.mark.parametrize("source", ["simulator", "none"])
+def test_the_shipped_bundle_labels_the_parts_of_a_fast_simulated_press(tmp_path, mosquitto, mes, source):
+    rig, fast = Rig(tmp_path), {"speed": 100.0}
+    source = {"kind": source} | (fast if source == "simulator" else {})
+    table = {"kind": "simulator", "every": 10} | fast
+    write_config(tmp_path, source, {"url": mosquitto.url}, camera=table, model=str(BUNDLE), new_tool=True)
+    with rig:
+        wait_until(lambda: sum(part["label"] is not None for part in mes.unique("part")) >= 3)
+    assert all(part["stroke"] % 10 == 0 and part["model"] for part in mes.unique("part"))
 
 
 def test_force_only(tmp_path):

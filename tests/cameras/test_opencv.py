@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from edge_agent.cameras import grabber
@@ -31,21 +33,22 @@ def test_a_frozen_camera_raises_its_alarm(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("key", "words"), [("device", "no V4L2 camera"), ("file", "cannot be read as a video")]
+    ("key", "words"),
+    [("device", "no V4L2 camera"), ("file", "cannot be read as a video"), ("url_file", "must be rtsp")],
 )
 def test_what_is_absent_or_no_camera_is_named(tmp_path, key, words):
     with Watching(kind="opencv", **{key: str(tmp_path / "thing")}) as watching:
-        assert "does not exist" in watching.wait(lambda: watching.health.fault)
+        assert re.search("does not exist|No such file", watching.wait(lambda: watching.health.fault))
     (tmp_path / "thing").write_text("text")
     with Watching(kind="opencv", **{key: str(tmp_path / "thing")}) as watching:
         assert words in watching.wait(lambda: watching.health.fault)
 
 
-def test_an_rtsp_stream_has_true_times_and_comes_back(monkeypatch):
+def test_an_rtsp_stream_has_true_times_and_comes_back(tmp_path, monkeypatch):
     monkeypatch.setattr(grabber, "STEADY_S", 0.1)
     with RtspCamera("admin:hunter2") as camera:
-        url = f"rtsp://admin:hunter2@127.0.0.1:{camera.port}/parts"
-        with Watching(kind="opencv", url=url, interval_s=0.01) as watching:
+        (tmp_path / "url").write_text(f"rtsp://admin:hunter2@127.0.0.1:{camera.port}/parts\n")
+        with Watching(kind="opencv", url_file=str(tmp_path / "url"), interval_s=0.01) as watching:
             watching.wait(
                 lambda: any(p.time_s < camera.sent_s[int(p.sighting.label)] + 0.01 for p in watching.parts)
             )
