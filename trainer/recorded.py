@@ -16,11 +16,12 @@ from edge_agent.recordings.strokes import Choice, common_signal, read_strokes
 from edge_agent.recordings.survey import Entry, note, recordings_under
 from edge_agent.service.config import DEFAULT_TOOL
 from trainer.inspections import Inspection, Inspections
+from trainer.lives import MIN_STROKES, MOST_BYTES, MOST_STROKES, DataSet, Life, check_one_scale, thin
 from trainer.progress import progress
 from trainer.recorded_wear import Measured, inspections_in, on_one_scale, seen_from, station_life
 
 if TYPE_CHECKING:
-    from trainer.data import DataSet, Life, Reading
+    from trainer.data import Reading
 
 _UNFIT = {"setup", "wrong_tool", "clipped", "missing_samples", "too_short"}
 _NEAR_SHARE = 0.05  # of a life: an inspection further from its recorded strokes says little about them
@@ -42,21 +43,19 @@ def is_recorded(path: Path) -> bool:
     return bool(recordings_under(path))
 
 
-def load_recorded(path: Path, reading: "Reading") -> "DataSet":
-    from trainer.data import _MOST_BYTES, _MOST_STROKES, MIN_STROKES, DataSet, Life, thin  # it imports this
-
+def load_recorded(path: Path, reading: "Reading") -> DataSet:
     if reading.cam is not None:
         raise InputError("Recordings hold strokes that are already cut, and no cam. Leave out --cam.")
     everything = read_lives(path, with_frames=False)
     measured = inspections_in(path, everything)
     long_enough = [each for each in everything if each.span[1] - each.span[0] + 1 >= MIN_STROKES]
-    recorded = _of_one_tool(path, long_enough, measured, getattr(reading, "tool", None), "strokes")
+    recorded = _of_one_tool(path, long_enough, measured, reading.tool, "strokes")
     choice = Choice(reading.sample_rate_hz, reading.channels, reading.unit)
     signal, usable = common_signal([run for life in recorded for run in life.runs], choice)
     lives, placed = [], []
     for each in progress(recorded, "Reading lives"):
         runs = [run for run in each.runs if run.record.signal in usable]
-        strokes = thin(read_strokes(runs, signal, _is_fit), _MOST_STROKES, _MOST_BYTES // len(recorded))
+        strokes = thin(read_strokes(runs, signal, _is_fit), MOST_STROKES, MOST_BYTES // len(recorded))
         if len(strokes) < MIN_STROKES:
             note(f"{each.name} has {len(strokes)} usable strokes, and is left out.")
             continue
@@ -67,6 +66,7 @@ def load_recorded(path: Path, reading: "Reading") -> "DataSet":
         raise InputError(
             f"No life in {path} has {MIN_STROKES} strokes outside setup mode and without a fault."
         )
+    check_one_scale(lives)
     return DataSet(signal, tuple(lives), _as_table(on_one_scale(placed)))
 
 
@@ -130,7 +130,7 @@ def _is_fit(about: About, row: np.void) -> bool:
     return row["faulty_channels"] < spoiling and _UNFIT.isdisjoint(str(row["quality"]).split())
 
 
-def _near(life: "Life", recorded: RecordedLife, measured: Sequence[Measured]) -> list[Measured]:
+def _near(life: Life, recorded: RecordedLife, measured: Sequence[Measured]) -> list[Measured]:
     first, last = (int(number) for number in life.numbers[[0, -1]])
     margin, near = 1 + _NEAR_SHARE * (last - first), []
     for each in measured:
@@ -156,7 +156,7 @@ def _as_table(measured: Sequence[Measured]) -> Inspections | None:
     return Inspections(measured[0].unit, measured[0].quantity, readings)
 
 
-def _note_missed_strokes(recorded: RecordedLife, life: "Life", everything: Sequence[RecordedLife]) -> None:
+def _note_missed_strokes(recorded: RecordedLife, life: Life, everything: Sequence[RecordedLife]) -> None:
     """Nothing tells whether the press ran meanwhile, so the count stays the agent's."""
     periods_s = [stroke.period_s for stroke in life.strokes if stroke.period_s]
     first, last = recorded.span

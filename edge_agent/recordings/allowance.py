@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 _DAY_S = 86_400
 _SAVED_SHARE = 0.25  # of a day's bytes can be spent at once; the rest comes in evenly
+_THRIFTY_BELOW = 0.75  # of the savings
+_WIDEST_STEP = 0.25  # of a life's strokes so far
 _DEEPEST_DEBT = 0.02  # ten minutes. Files that were copied here look as if all were just written
 
 
@@ -17,6 +19,10 @@ class Allowance:
         """Any is enough for the next file, whose size is only known once it is made."""
         self.spend(0, now_s)
         return self._left / self._most
+
+    def spacing(self, age: int, now_s: float) -> float:
+        """Widens as the savings run down, or a short life would spend them all on its first strokes."""
+        return _WIDEST_STEP * age * max(0.0, 1 - self.share_left(now_s) / _THRIFTY_BELOW)
 
     def spend(self, size_bytes: int, now_s: float) -> None:
         earned = max(0.0, now_s - self._at_s) * self._bytes_per_s

@@ -56,8 +56,9 @@ class Archive:
 
     def wants(self, life: str, kind: str, first: int) -> bool:
         """Whether a file may be written, and would outlast the next thinning."""
-        series = self.stock.series.get((life, kind))
-        return not (series and 0 <= first - series.latest < series.spacing) and self.allows(kind)
+        series, allowance = self.stock.series.get((life, kind), Series()), self._allowances[kind]
+        spacing = max(series.spacing, allowance.spacing(series.latest, self._now()))
+        return not 0 <= first - series.latest < spacing and self.allows(kind)
 
     def latest(self, life: str, kind: str) -> int:
         return self.stock.series.get((life, kind), Series()).latest

@@ -1,8 +1,8 @@
 """Finds recordings, and reads what each file says of itself. Damaged ones are skipped by name."""
 
 import heapq
+import logging
 import os
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ Anything = Entry[About | Caption | Event]
 
 
 def note(sentence: str) -> None:
-    print(sentence, file=sys.stderr)
+    logging.getLogger(__name__).warning("%s", sentence)
 
 
 @contextmanager

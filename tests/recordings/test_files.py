@@ -69,7 +69,7 @@ def test_users_text_reaches_no_path(shop):
 
 
 @pytest.mark.parametrize("share_left", [0, 0.01, 0.5, 0.99])
-def test_a_cut_off_file_is_skipped_by_name(shop, share_left, capsys):
+def test_a_cut_off_file_is_skipped_by_name(shop, share_left, caplog):
     life = shop.folder / shop.life
     cut = [sorted(life.glob(pattern))[1] for pattern in ("*.npz", "*.life.jsonl", "*.frame.json")]
     for file in cut:
@@ -81,17 +81,17 @@ def test_a_cut_off_file_is_skipped_by_name(shop, share_left, capsys):
         == [*range(1, 17), *range(33, 61)]
     )
     assert len(data.inspections.readings) == 1 and len(read_lives(shop.folder)[0].frames) == 5
-    said = capsys.readouterr().err
+    said = caplog.text
     assert all(f"{file} is damaged" in said for file in cut)
 
 
-def test_a_flipped_bit_in_the_samples_is_found(shop, capsys):
+def test_a_flipped_bit_in_the_samples_is_found(shop, caplog):
     file = sorted((shop.folder / shop.life).glob("*.npz"))[1]
     content = bytearray(file.read_bytes())
     content[len(content) // 2] ^= 1
     file.write_bytes(content)
     assert len(load_data(shop.folder, Reading()).lives[0].strokes) == 44
-    assert file.name in capsys.readouterr().err
+    assert file.name in caplog.text
 
 
 def test_what_a_power_cut_left_half_done_is_cleared(shop, tmp_path):
@@ -141,7 +141,7 @@ def test_export_keeps_up_with_relabelling_and_thinning(tmp_path):
     assert names <= set(copied) and len({name.split(".")[0] for name in copied}) == len(copied)
 
 
-def test_a_killed_agent_leaves_whole_files_and_exports_meanwhile_are_whole(tmp_path, capsys):
+def test_a_killed_agent_leaves_whole_files_and_exports_meanwhile_are_whole(tmp_path, caplog):
     source = {"kind": "simulator", "speed": 2000.0, "life_strokes": 100_000, "run_strokes": 20_000}
     config = write_config(tmp_path, source, new_tool=True, recordings={"max_mb": 1}, web={"enabled": False})
     folder, reached = tmp_path / "state" / layout.FOLDER, 0
@@ -165,4 +165,4 @@ def test_a_killed_agent_leaves_whole_files_and_exports_meanwhile_are_whole(tmp_p
         (life,) = (data := load_data(tmp_path / each, Reading())).lives
         assert life.from_new and life.numbers[0] == 1 and life.numbers[-1] > 400
     assert [each.wear for each in data.inspections.readings] == [30, 31]
-    assert "damaged" not in capsys.readouterr().err
+    assert "damaged" not in caplog.text

@@ -130,6 +130,13 @@ def test_a_day_writes_no_more_than_its_bytes_even_across_restarts(tmp_path):
     assert written == 0  # by the files' own times, that day's bytes were only just written
 
 
+def test_a_short_life_does_not_spend_the_day_on_its_start(tmp_path):
+    with Shop(tmp_path / "p1", recordings={"daily_mb": 4}) as shop:
+        shop.rush(3000, SHORT)
+    kept = shop.recorded()
+    assert len(kept) < 1000 and np.diff(kept).max() < 3000 / 5
+
+
 def test_whole_lives_go_oldest_first_once_all_are_thin(tmp_path, monkeypatch):
     monkeypatch.setattr(stock, "MOST_FILES", 60)
     with Shop(tmp_path / "p1") as shop:

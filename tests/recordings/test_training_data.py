@@ -141,7 +141,7 @@ def test_a_count_that_falls_back_with_a_restore_goes_on(tmp_path):
     assert [frame.wear for frame in recorded_frames(shop.folder)] == pytest.approx(range(31, 101))
 
 
-def test_setup_and_faulty_strokes_are_counted_and_left_out(tmp_path, capsys):
+def test_setup_and_faulty_strokes_are_counted_and_left_out(tmp_path, caplog):
     with Shop(tmp_path / "p1") as shop:
         shop.do("setup_mode", on=True)
         shop.strike(5)
@@ -155,7 +155,7 @@ def test_setup_and_faulty_strokes_are_counted_and_left_out(tmp_path, capsys):
     (life,) = load(tmp_path).lives
     assert life.from_new and is_numbered_truly(life)
     assert life.numbers.tolist() == [*range(6, 51), *range(53, 61)]
-    assert "was not observed" in capsys.readouterr().err
+    assert "was not observed" in caplog.text
 
 
 def test_two_dies_are_not_fitted_as_one(tmp_path):
@@ -194,7 +194,7 @@ def test_a_changed_signal_must_be_chosen_from(tmp_path):
     assert not late.lives[0].from_new and not late.signal.simulated and is_numbered_truly(late.lives[0])
 
 
-def test_a_table_adds_inspections_and_settles_the_quantity(tmp_path, capsys):
+def test_a_table_adds_inspections_and_settles_the_quantity(tmp_path, caplog):
     with Shop(tmp_path / "p1") as shop:
         shop.inspect(25)
         shop.strike(40)
@@ -210,7 +210,7 @@ def test_a_table_adds_inspections_and_settles_the_quantity(tmp_path, capsys):
     data = load(tmp_path)
     assert sorted(readings(data)) == [(0, None, 1, 0.02), (0, None, 60, 0.1), (0, None, 80, 0.14)]
     assert (data.inspections.quantity, data.inspections.unit) == ("edge_radius", "mm")
-    assert "inspected at stroke 900" in capsys.readouterr().err
+    assert "inspected at stroke 900" in caplog.text
     table.write_text("run,stroke,wear_um\nlife-1,5,30\n")
     with pytest.raises(InputError, match="none of the recorded runs"):
         load(tmp_path)
