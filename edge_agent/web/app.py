@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic_core import to_json
@@ -13,10 +14,12 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from edge_agent.news import PartNews, StrokeNews
 from edge_agent.service.control import Submit
 from edge_agent.web.commands import pass_on
 from edge_agent.web.curve import describe_curve
 from edge_agent.web.guard import Guard
+from edge_agent.web.heard import Latest
 from edge_agent.web.keys import Keys
 from edge_agent.web.metrics import make_registry
 from edge_agent.web.photo import describe_photo
@@ -25,6 +28,7 @@ from edge_agent.web.view import View
 
 MOST_BODY_BYTES = 4096
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+Pictured = TypeVar("Pictured", StrokeNews, PartNews)
 
 
 class _Once:
@@ -39,12 +43,18 @@ class _Once:
             self._body, self._key = _encode(describe()), key
         return _json(self._body)
 
+    def of_news(self, latest: Latest[Pictured] | None, describe: Callable[[Pictured], object]) -> Response:
+        if latest is None:
+            return _json(b"null")
+        return self.answer(latest.news.message.id, partial(describe, latest.news))
+
 
 def make_app(settings: WebSettings, keys: Keys, view: View, submit: Submit) -> ASGIApp:
     files = _static_files()
     # A browser that stays open through an upgrade loads the page anew when this changes.
     edition = hashlib.sha256(b"".join(content for content, _ in files.values())).hexdigest()[:12]
-    registry, curves, photos, pasts = make_registry(view), _Once(), _Once(), _Once()
+    registry = make_registry(view)
+    curves, faults, photos, pasts = _Once(), _Once(), _Once(), _Once()
 
     async def file(request: Request) -> Response:
         content, kind = files[request.scope["path"]]
@@ -54,14 +64,13 @@ def make_app(settings: WebSettings, keys: Keys, view: View, submit: Submit) -> A
         return _json(_encode(view.now() | {"edition": edition, "commands": settings.commands}))
 
     async def curve(_: Request) -> Response:
-        if view.stroke is None:
-            return _json(b"null")
-        return curves.answer(view.stroke.news.message.id, partial(describe_curve, view.stroke.news))
+        return curves.of_news(view.stroke, describe_curve)
+
+    async def fault(_: Request) -> Response:
+        return faults.of_news(view.fault, describe_curve)
 
     async def photo(_: Request) -> Response:
-        if view.part is None:
-            return _json(b"null")
-        return photos.answer(view.part.news.message.id, partial(describe_photo, view.part.news))
+        return photos.of_news(view.part, describe_photo)
 
     async def history(_: Request) -> Response:
         return pasts.answer(view.revision, view.past)
@@ -79,7 +88,7 @@ def make_app(settings: WebSettings, keys: Keys, view: View, submit: Submit) -> A
 
     routes = [
         *(Route(path, file) for path in files),
-        *(Route(f"/api/{each.__name__}", each) for each in (now, curve, photo, history)),
+        *(Route(f"/api/{each.__name__}", each) for each in (now, curve, fault, photo, history)),
         Route("/api/command", command, methods=["POST"]),
         Route("/metrics", metrics),
         Route("/healthz", healthz),

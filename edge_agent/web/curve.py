@@ -1,5 +1,6 @@
 """A stroke's force over time, with the envelope and the phases laid over it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from edge_agent.force.align import place
 from edge_agent.force.clean import clean
 from edge_agent.news import StrokeNews
 from edge_agent.pipeline.strokes import MIN_SAMPLES
-from edge_agent.types import Floats
+from edge_agent.types import Floats, Ints
 from edge_agent.watch.envelope import POINTS, Envelope
 
 MOST_POINTS = 800
@@ -33,7 +34,7 @@ def describe_curve(news: StrokeNews) -> dict[str, Any]:
     return {"message": news.message, "channels": channels}
 
 
-def _extremes(curve: Floats) -> Any:
+def _extremes(curve: Floats) -> Ints:
     """The samples to draw: the lowest and highest of each stretch, so that thinning hides no spike."""
     width = -(-2 * len(curve) // MOST_POINTS)
     stretches = np.pad(curve, (0, -len(curve) % width), mode="edge").reshape(-1, width)
@@ -59,4 +60,10 @@ def _overlay(curve: Floats, envelope: Envelope, peak: float, margin: float, step
 
 
 def _rows(*columns: Floats) -> list[list[float]]:
-    return [[float(f"{each:.5g}") for each in row] for row in np.column_stack(columns).tolist()]
+    """Rounded to five digits of each column's largest, which keeps the answer short."""
+    largest = (np.nanmax(np.abs(each), initial=1e-9) for each in columns)
+    rounded = [
+        each.round(4 - math.floor(math.log10(top))) for each, top in zip(columns, largest, strict=True)
+    ]
+    rows: list[list[float]] = np.column_stack(rounded).tolist()
+    return rows

@@ -25,6 +25,7 @@ class Latest(NamedTuple, Generic[T]):
 class Heard:
     def __init__(self) -> None:
         self.stroke: Latest[StrokeNews] | None = None
+        self.fault: Latest[StrokeNews] | None = None  # at speed, a single bad stroke falls between two looks
         self.part: Latest[PartNews] | None = None
         self.events: deque[EventMessage] = deque(maxlen=_MOST_EVENTS)
         self.photos = 0
@@ -33,6 +34,8 @@ class Heard:
     def take(self, news: News) -> None:
         if isinstance(news, StrokeNews):
             self.stroke = _after(self.stroke, news)
+            if news.message.anomaly:
+                self.fault = self.stroke
         elif isinstance(news, PartNews):
             self.part = _after(self.part, news)
             self.photos += 1

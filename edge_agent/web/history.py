@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pydantic import PositiveInt
+
 from edge_agent.messages.reports import EventMessage, StateMessage
 from edge_agent.messages.stroke import Wear
 
@@ -35,7 +37,7 @@ class Trace:
     unit: str | None = None
     quantity: str | None = None
     by_photo: bool = False
-    stride: int = 1
+    stride: PositiveInt = 1
     points: list[Point] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
 

@@ -3,12 +3,28 @@
 import asyncio
 import ssl
 import threading
+import time
 from collections.abc import Callable
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from edge_agent.web.port import BACKLOG, Port
+
+REQUESTS_PER_S, BURST = 200, 50  # a browser makes up to seven a second, and twenty as it loads
+
+
+class Paced:
+    """Makes requests wait their turn, so that a client in a tight loop cannot starve the pipeline."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._turn_at = app, 0.0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        now = time.monotonic()
+        self._turn_at = max(self._turn_at, now - BURST / REQUESTS_PER_S) + 1 / REQUESTS_PER_S
+        await asyncio.sleep(self._turn_at - now)
+        await self._app(scope, receive, send)
 
 
 def serve(
@@ -21,7 +37,7 @@ def serve(
 ) -> None:
     """Until `stopping`. `tick` runs between requests, in the same thread."""
     config = uvicorn.Config(
-        app,
+        Paced(app),
         http="h11",
         ws="none",
         lifespan="off",

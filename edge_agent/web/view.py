@@ -1,5 +1,6 @@
 """The press as the page shows it. Only the page's thread uses this, so nothing here takes a lock."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ class View:
         self.revision = 0  # rises with each change of the history
         self._photos = 0
         self._inputs: object = None
+        self._health, self._health_at = b"", 0.0
         self.refresh()
 
     def refresh(self) -> None:
@@ -27,7 +29,9 @@ class View:
         # The events first, so that the state is no older than they are.
         events = [self.heard.events.popleft() for _ in range(len(self.heard.events))]
         self.stroke, self.part, photos = self.heard.stroke, self.heard.part, self.heard.photos
-        self._shown = self._retained()
+        self.fault, self._shown = self.heard.fault, self._retained()
+        if self._shown[topics.HEALTH] != self._health:
+            self._health, self._health_at = self._shown[topics.HEALTH], time.monotonic()
         inputs = self._shown[topics.STATE], self.stroke and self.stroke.news.message.id, photos
         if events or inputs != self._inputs:
             state = StateMessage.model_validate_json(self._shown[topics.STATE])
@@ -39,7 +43,7 @@ class View:
             self._inputs, self._photos, self.revision = inputs, photos, self.revision + 1
 
     def health(self) -> HealthMessage:
-        return HealthMessage.model_validate_json(self._shown[topics.HEALTH])
+        return HealthMessage.model_validate_json(self._health)
 
     def alarms(self) -> list[AlarmMessage]:
         """Those that have ended too."""
@@ -51,11 +55,13 @@ class View:
         return {
             "state": self.state,
             "health": health,
+            "health_age_s": time.monotonic() - self._health_at,
             "simulated": is_simulated(health),
             "alarms": [alarm for alarm in self.alarms() if alarm.active],
             "stuck_s": self.heard.stuck_s,
             "revision": self.revision,
             "stroke": self._last_stroke(),
+            "fault": self._last_fault(),
             "part": self._last_part(),
         }
 
@@ -73,7 +79,13 @@ class View:
             "is_old": _is_old(age_s, news.stroke.period_s, *_STANDING_S),
             "period_s": news.stroke.period_s,
             "warnings": {each.name: each.warning for each in news.setup.stations},
+            "index_warnings": {each.name: each.index_warning for each in news.setup.stations},
         }
+
+    def _last_fault(self) -> dict[str, Any] | None:
+        if self.fault is None or (message := self.fault.news.message).life != self.state.life:
+            return None
+        return {"id": message.id, "kind": message.anomalies[0].kind, "age_s": self.fault.age_s}
 
     def _last_part(self) -> dict[str, Any] | None:
         if self.part is None:

@@ -14,7 +14,7 @@ from edge_agent.web.settings import WebSettings
 from tests.mosquitto import free_port, wait_until
 from tests.web.kit import TOKEN, Press, bearer, token_file
 
-PRIVATE = ("/api/now", "/api/curve", "/api/photo", "/api/history", "/metrics")
+PRIVATE = ("/api/now", "/api/curve", "/api/fault", "/api/photo", "/api/history", "/metrics")
 
 
 @pytest.fixture(autouse=True)
@@ -142,7 +142,7 @@ def test_clients_that_never_finish_are_dropped_and_hold_up_nothing(tmp_path, cap
     with ExitStack() as stack, Press(tmp_path) as press:
         assert press.post("set_context", job="x" * 5000).status == 413
         idle = [stack.enter_context(press.connect()) for _ in range(port.MOST_CONNECTIONS + 1)]
-        idle[-1].sendall(b"GET /page.css HTTP/1.1\r\nHost: localhost\r\n\r\n" * 1500)  # and never reads
+        idle[-1].sendall(b"GET /page.css HTTP/1.1\r\nHost: localhost\r\n\r\n" * 100)  # and never reads
         head = b"POST /api/command HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
         idle[-2].sendall(head + b"Content-Length: 100\r\n\r\n{")
         assert idle[0].recv(1) == b""

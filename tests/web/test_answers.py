@@ -1,15 +1,20 @@
+import base64
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from edge_agent.web import app, commands, page
+from edge_agent.news import PartNews
+from edge_agent.web import app, commands, page, server
 from edge_agent.web.curve import MOST_POINTS
 from edge_agent.web.history_file import FILE
+from edge_agent.web.photo import describe_photo
 from tests.agent.rig import simulated
 from tests.mosquitto import wait_until
 from tests.web.kit import MODEL, Jam, Press
@@ -69,6 +74,28 @@ def test_a_curve_is_made_only_on_request_and_once(tmp_path, monkeypatch):
         wait_until(lambda: press.get("/api/now").json["state"]["seq"] == 5)
         assert made == []
         assert len({press.get("/api/curve").text for _ in range(4)}) == 1 and len(made) == 1
+
+
+def test_a_large_photo_is_shrunk_and_keeps_its_colours():
+    pixels = np.full((1500, 2000, 3), (200, 40, 10), np.uint8)
+    jpeg = base64.b64decode(describe_photo(PartNews(None, pixels))["jpeg"])
+    shown = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+    assert shown.shape == (480, 640, 3) and shown[0, 0] == pytest.approx((200, 40, 10), abs=3)
+
+
+def test_requests_past_the_rate_wait_their_turn(monkeypatch):
+    waits = []
+
+    async def note(*arguments):
+        waits.extend(each for each in arguments if each)
+
+    monkeypatch.setattr(server, "time", SimpleNamespace(monotonic=lambda: 1000.0))
+    monkeypatch.setattr(server, "asyncio", SimpleNamespace(sleep=note))
+    paced = server.Paced(note)
+    for _ in range(server.BURST + server.REQUESTS_PER_S):
+        with pytest.raises(StopIteration):
+            paced(None, None, None).send(None)
+    assert waits[server.BURST - 2] < 0 and waits[-1] == pytest.approx(1.0)
 
 
 def test_the_server_and_opencv_are_not_loaded_with_the_page():

@@ -5,12 +5,16 @@ import re
 import shutil
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from edge_agent.simulator.parts import SIZE_PX
 from edge_agent.web import page as page_thread
 from edge_agent.web import view
+from tests.agent.rig import simulated
+from tests.mosquitto import wait_until
 from tests.web.kit import MODEL, TOKEN, Jam, Press, token_file
 
 TOOL = "<script>alert(1)</script>"
@@ -70,6 +74,14 @@ def test_an_operator_reads_the_figures_and_presses_the_buttons(tab, tmp_path):
         for part in ("#curve path.envelope", "#curve .trace", "#history path.interval", "#history .trace"):
             expect(tab.locator(part)).to_be_visible()
 
+        good = simulated()[1][40]
+        press.hand(replace(good, samples=1.8 * good.samples))
+        wait_until(lambda: press.state.stroke == 41)
+        press.strike(3)
+        expect(tab.locator("#alarms")).to_contain_text("Double sheet")
+        tap(tab, "Last fault")
+        expect(tab.locator("#curve")).to_contain_text(re.compile("Stroke 41 .* ago.*Double sheet", re.DOTALL))
+
         ask(tab, "Job and coil")
         tab.get_by_label("Coil", exact=True).fill("<img src=x onerror=alert(2)>")
         answer(tab, "Set them")
@@ -85,7 +97,7 @@ def test_an_operator_reads_the_figures_and_presses_the_buttons(tab, tmp_path):
         tap(tab, "Acknowledge")
         expect(tab.locator("#alarms .acknowledged")).to_be_visible()
         tab.locator("#history g.pin.inspection path").tap(force=True)
-        expect(tab.locator("#history-caption")).to_contain_text("Stroke 40:")
+        expect(tab.locator("#history-caption")).to_contain_text("Stroke 44: ")
 
         tab.evaluate("scrollTo(0, 0)")
         for name, (width, height) in SIZES.items():
@@ -168,6 +180,35 @@ def test_unknown_looks_unknown_and_stale_looks_stale(tab, tmp_path, monkeypatch)
     with press:
         expect(stale).to_be_hidden()
         expect(tab.locator("#curve")).to_contain_text("No stroke since the agent started")
+        tab.close()
+
+
+def test_the_camera_has_its_photo_and_its_own_estimate(tab, tmp_path, monkeypatch):
+    camera = {"kind": "simulator", "seed": 3, "every": 2}
+    with Press(tmp_path, camera=camera, **MODEL) as press:
+        wait_until(lambda: press.strike(2).wear.camera, what="the camera's estimate")
+        tab.goto(press.url)
+        expect(tab.locator("#wear")).to_contain_text(re.compile(r"Force \d+.*Camera \d+"))
+        expect(tab.locator("#photo-result")).to_contain_text("Edge radius")
+        expect(tab.locator("#photo img")).to_have_js_property("naturalWidth", SIZE_PX)
+        expect(tab.locator("#photo-frame")).to_have_css("filter", "none")
+        monkeypatch.setattr(view, "_OLD_PHOTO_S", (0, 0))
+        expect(tab.locator("#photo-frame")).to_have_css("filter", "grayscale(1)")
+        assert not tab.complaints
+        tab.close()
+
+
+def test_a_press_with_only_a_camera_shows_no_force(tab, tmp_path):
+    press = Press(tmp_path, camera={"kind": "simulator", "speed": 20}, **MODEL)
+    press.config.write_text(re.sub(r"source = .*\n", "", press.config.read_text()))
+    with press:
+        tab.goto(press.url)
+        expect(tab.locator("#wear .figure")).to_have_text(re.compile(r"\d+.*µm"))
+        expect(tab.locator("#history .now")).to_be_visible()
+        expect(tab.locator("#remaining .figure")).to_have_text("Unknown")
+        expect(tab.locator("header")).to_contain_text("Simulated data")
+        expect(tab.locator("#curve")).to_be_hidden()
+        assert not tab.complaints
         tab.close()
 
 

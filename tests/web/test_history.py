@@ -70,7 +70,7 @@ def test_an_event_is_marked_at_each_stations_own_stroke():
     assert [[mark.at for mark in history.trace(each).marks] for each in stations] == [[8], [508, 508]]
 
 
-@pytest.mark.parametrize("content", [b"", b"\xff", b"[]", b'{"format": 1, "traces": {"a": {"points": [1]}}}'])
+@pytest.mark.parametrize("content", [b"", b"\xff", b"[]", b'{"format": 1, "traces": {"a": {"stride": 0}}}'])
 def test_a_damaged_file_is_begun_anew(tmp_path, content):
     (tmp_path / FILE).write_bytes(content)
     file = HistoryFile(tmp_path)

@@ -37,7 +37,7 @@ export class Chart {
   }
 
   draw(label, ...layers) {
-    const yTicks = ticks(this.yRange, (this.bottom - this.top) / 40);
+    const yTicks = ticks(this.yRange, (this.bottom - this.top) / 32);
     const room = this.right - 7 * this.xUnit.length - 28;
     const xTicks = ticks(this.xRange, (this.right - this.left) / 80).filter((tick) => this.x(tick) < room);
     const below = this.bottom + 18;

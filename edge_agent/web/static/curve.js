@@ -6,27 +6,35 @@ import { amount, capital, count, duration, joined, spaced } from "./format.js";
 import { explain, hasForce } from "./words.js";
 
 const WHY_NO_ENVELOPE = ["setup", "teaching", "no_envelope"];
+const LETTER_PX = 6;
 
-export function drawCurve(now, curve, chosenChannel) {
+/** `curve` is of the last stroke, or of the last faulty one where that view is chosen. */
+export function drawCurve(now, curve, chosen) {
   const card = byId("curve");
   card.hidden = !hasForce(now);
   if (card.hidden) return;
-  if (!now.stroke || !curve?.channels.length) {
+  show(byId("views"), now.fault && tab("view", "fault", "Last fault", chosen.view !== null));
+  const about = chosen.view ? now.fault : now.stroke;
+  if (!about || !curve?.channels.length) {
     for (const id of ["channels", "curve-note", "curve-caption"]) show(byId(id));
-    return drawNothing(byId("curve-chart"), explain(curve?.message.quality ?? []) ?? "No stroke since the agent started.");
+    const reason = about ? explain(curve?.message.quality ?? []) : "No stroke since the agent started.";
+    return drawNothing(byId("curve-chart"), reason);
   }
   const { message, channels } = curve;
   const faultOf = (channel) => message.anomalies.find((each) => each.channel === channel.name)?.kind;
-  const channel = channels.find((each) => each.name === chosenChannel) ?? channels.find(faultOf) ?? channels[0];
+  const channel = channels.find((each) => each.name === chosen.channel) ?? channels.find(faultOf) ?? channels[0];
   const isOfEarlierLife = message.life !== now.state.life;
-  card.classList.toggle("old", now.stroke.is_old || isOfEarlierLife);
-  const age = isOfEarlierLife ? "of an earlier life" : now.stroke.is_old && `${duration(now.stroke.age_s)} ago`;
+  card.classList.toggle("old", Boolean(about.is_old) || isOfEarlierLife);
+  const age = isOfEarlierLife ? "of an earlier life" : (chosen.view || about.is_old) && `${duration(about.age_s)} ago`;
   show(byId("curve-note"), joined(`Stroke ${count(message.stroke)}`, age));
-  const tab = (each) =>
-    html(`button.${faultOf(each) ? "faulty" : ""}`, { "data-channel": each.name, "aria-pressed": String(each === channel) }, each.name);
-  show(byId("channels"), channels.length > 1 && channels.map(tab));
+  const tabs = channels.map((each) => tab("channel", each.name, each.name, each === channel, faultOf(each)));
+  show(byId("channels"), tabs.length > 1 && tabs);
   plot(channel, message.force.unit ?? "", faultOf(channel));
   show(byId("curve-caption"), caption(channel, message, faultOf(channel)));
+}
+
+function tab(kind, value, words, isChosen, fault) {
+  return html(`button.${fault ? "faulty" : ""}`, { [`data-${kind}`]: value, "aria-pressed": String(isChosen) }, words);
 }
 
 function plot({ name, points, band, phases }, forceUnit, fault) {
@@ -36,20 +44,24 @@ function plot({ name, points, band, phases }, forceUnit, fault) {
   const chart = new Chart(byId("curve-chart"), [start, stop], rangeOf(forces), "ms", forceUnit);
   chart.draw(
     `Force of ${name} over time`,
-    svg("g", {}, phases.map((phase, place) => shade(chart, phase, place))),
+    svg("g", {}, shades(chart, phases)),
     chart.band("envelope", band),
     chart.line(fault ? "trace faulty" : "trace", points.filter(([time]) => time >= start && time <= stop)),
   );
 }
 
-function shade(chart, [name, start, stop], place) {
-  const [x, width] = [chart.x(start), chart.x(stop) - chart.x(start)];
-  const fitting = Math.floor(width / 6.2);
-  const label = name.length <= fitting ? spaced(name) : fitting > 3 && `${spaced(name).slice(0, fitting - 1)}.`;
-  return [
-    svg("rect", { class: place % 2 ? "phase" : "phase odd", x, width, y: 2, height: chart.bottom - 2 }),
-    text("middle", x + width / 2, 16, label, "phase-name"),
-  ];
+function shades(chart, phases) {
+  let taken = 0; // how far the names in the upper row reach
+  return phases.map(([name, start, stop], place) => {
+    const [x, width] = [chart.x(start), chart.x(stop) - chart.x(start)];
+    const half = (LETTER_PX * name.length) / 2;
+    const fits = x + width / 2 - half > taken;
+    if (fits) taken = x + width / 2 + half;
+    return [
+      svg("rect", { class: place % 2 ? "phase" : "phase odd", x, width, y: 2, height: chart.bottom - 2 }),
+      text("middle", x + width / 2, fits ? 16 : 31, spaced(name), "phase-name"),
+    ];
+  });
 }
 
 function caption(channel, message, fault) {

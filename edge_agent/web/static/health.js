@@ -4,6 +4,7 @@ import { byId, html, show } from "./dom.js";
 import { amount, clock, count, duration, joined, sentence } from "./format.js";
 import { hasForce } from "./words.js";
 
+const OVERDUE_S = 15; // the agent sums up its health every ten seconds
 const megabytes = (bytes) => `${count(Math.round(bytes / 1e6))} MB`;
 
 export function drawHealth(now) {
@@ -17,7 +18,9 @@ export function drawHealth(now) {
   const told = [...Object.values(parts).flat(), ...now.alarms.map((alarm) => alarm.message)];
   const others = health.problems.filter((problem) => !told.includes(problem));
   const model = now.state.model ? `Model ${now.state.model}` : "No model";
-  parts.Agent = [others.length ? "bad" : "good", `Up for ${duration(health.uptime_s)}`, ...others, joined(health.box, model)];
+  const uptime = `Up for ${duration(health.uptime_s + now.health_age_s)}`;
+  const age = joined(health.box, now.health_age_s > OVERDUE_S && `health as of ${duration(now.health_age_s)} ago`);
+  parts.Agent = [others.length ? "bad" : "good", uptime, ...others, model, age];
   show(byId("health"), Object.entries(parts).map(tile));
 }
 
@@ -47,14 +50,14 @@ function camera(health) {
   const losses = ["flagged", "unpaired", "dropped", "unreadable"].map((how) => health[how] && `${count(health[how])} ${how}`);
   const lines = [
     joined(kind, frame_size?.join(" × "), measured_delay_ms !== null && `delay ${Math.round(measured_delay_ms)} ms`),
-    joined(`${count(photos)} photos`, ...losses),
+    joined(`Photos: ${count(photos)}`, ...losses),
   ];
   if (fault || unusable) return ["bad", fault ? "No pictures" : "Unusable", fault ?? unusable, ...lines];
   return connected ? ["good", "Connected", ...lines] : ["off", "Connecting", ...lines];
 }
 
 function broker({ connected, problem }, { waiting, dropped }) {
-  const backlog = joined(`${count(waiting)} messages waiting`, dropped && `${count(dropped)} dropped`);
+  const backlog = joined(`${count(waiting)} waiting to be sent`, dropped && `${count(dropped)} dropped`);
   return [problem ? "bad" : connected ? "good" : "off", connected ? "Connected" : "Not connected", problem, backlog];
 }
 

@@ -21,7 +21,7 @@ export function drawHistory(now, wear, trace) {
   // Rows of stroke, figure, low and high.
   const rows = trace?.points.map(([at, value, low, high, index]) => (hasValues ? [at, value, low, high] : [at, index, null, null]));
   const name = now.state.stations.length > 1 && wear.station;
-  show(byId("history-title"), joined(hasValues || wear.unit ? "Wear in this life" : "Index in this life", name));
+  show(byId("history-title"), joined(hasValues || wear.unit || wear.index === null ? "Wear in this life" : "Index in this life", name));
   if (!rows?.some((row) => row[1] !== null)) {
     show(byId("history-caption"));
     return drawNothing(box, "Nothing is known of this life yet.");

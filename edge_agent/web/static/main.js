@@ -18,8 +18,9 @@ const HISTORY_MS = 2000;
 let now = null;
 let answeredAt = 0;
 let [asked, answered] = [0, 0];
-const details = { curve: {}, photo: {}, history: {} };
-const chosen = { station: null, channel: null };
+const noDetails = () => ({ curve: {}, fault: {}, photo: {}, history: {} });
+let details = noDetails();
+const chosen = { station: null, channel: null, view: null };
 
 function draw() {
   if (!now) return;
@@ -35,7 +36,7 @@ function draw() {
   drawWear(now, wear.station);
   drawButtons(now, isStale);
   drawPhoto(now, details.photo.value);
-  drawCurve(now, details.curve.value, chosen.channel);
+  drawCurve(now, details[chosen.view ?? "curve"].value, chosen);
   drawHistory(now, wear, history?.traces[wear.station]);
   drawHealth(now);
   drawEvents(details.history.value?.events ?? []);
@@ -64,12 +65,14 @@ async function ask() {
   }
   if (number < answered) return; // overtaken by the one that followed a command
   if (now && answer.edition !== now.edition) return location.reload();
-  if (now && answer.health.run !== now.health.run) Object.assign(details, { curve: {}, photo: {}, history: {} });
+  if (now && answer.health.run !== now.health.run) details = noDetails();
   [now, answered, answeredAt] = [answer, number, Date.now()];
+  if (!now.fault) chosen.view = null;
   showSignIn(false);
   followPress(now);
   draw();
   follow("curve", now.stroke?.id);
+  if (chosen.view) follow("fault", now.fault.id);
   follow("photo", now.part?.id);
   follow("history", now.revision, HISTORY_MS);
 }
@@ -98,7 +101,7 @@ byId("sign-in").addEventListener("submit", (event) => {
   keepToken(byId("token").value);
   event.target.reset();
 });
-for (const [key, parent] of [["station", "stations"], ["channel", "channels"]]) {
+for (const [key, parent] of [["station", "stations"], ["channel", "channels"], ["view", "views"]]) {
   onTap(byId(parent), key, (name) => {
     chosen[key] = chosen[key] === name ? null : name;
     draw();

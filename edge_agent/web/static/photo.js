@@ -5,6 +5,8 @@ import { byId, html, show } from "./dom.js";
 import { amount, capital, count, duration, interval, joined, spaced } from "./format.js";
 import { explain } from "./words.js";
 
+const OF_PHOTOS = { no_model: "There is no model for photos yet.", model_mismatch: "The model does not fit this camera." };
+
 export function drawPhoto(now, photo) {
   const card = byId("photo");
   card.hidden = !now.health.camera;
@@ -23,7 +25,7 @@ export function drawPhoto(now, photo) {
 
 function result(message) {
   const { label, confidence, value, quantity, quality } = message;
-  const reason = explain(quality) ?? quality.map(spaced).join(", ");
+  const reason = OF_PHOTOS[quality.find((word) => word in OF_PHOTOS)] ?? explain(quality) ?? quality.map(spaced).join(", ");
   if (label === null) return [html("b", "No result"), html("span", reason)];
   const measured = value !== null && `${capital(spaced(quantity ?? "wear"))} ${amount(value, message.unit, message.high)}`;
   const sure = confidence !== null && `${Math.floor(100 * confidence)} % sure`;

@@ -34,22 +34,24 @@ function title(text, wear, hasSeveral, note) {
 
 function measured(wear, now, hasSeveral) {
   const scale = wear.limit ?? wear.value;
-  const limit = wear.limit === null ? unit(wear.unit) : `of ${amount(wear.limit, wear.unit)}`;
+  const limit = wear.limit === null ? unit(wear.unit) : `of ${Number(figure(wear.limit))} ${unit(wear.unit)}`;
+  const value = figure(wear.value, scale);
   const isGuess = qualityOf(now).includes("unknown_start");
   return [
     title(capital(spaced(wear.quantity)), wear, hasSeveral, stage(wear.stage)),
-    html("p.figure", html("b", figure(wear.value, scale)), html("span", limit)),
+    html(`p.figure.${value.length > 3 ? "long" : ""}`, html("b", value), html("span", limit)),
     bar(wear, now),
-    html("p.fine", html("span", `90 % sure: ${interval(wear, scale)}`), sensors(wear)),
+    html("p.fine", html("span", `90 % sure: ${interval(wear, scale)}`), html("span.fine", sensors(wear))),
     isGuess && html("p.fine", explain(["unknown_start"])),
   ];
 }
 
 function unmeasured(wear, now, hasSeveral) {
   const hasIndex = !wear.unit && wear.index !== null;
+  const level = hasIndex && now.stroke?.life === now.state.life && now.stroke.index_warnings[wear.station];
   return [
     title(hasIndex ? "Wear index" : capital(spaced(wear.quantity ?? "wear")), wear, hasSeveral),
-    html("p.figure", hasIndex ? html("b", wear.index.toFixed(1)) : html("b.unknown", "Unknown")),
+    html("p.figure", hasIndex ? html("b", wear.index.toFixed(1)) : html("b.unknown", "Unknown"), level && html("span", `warns at ${level}`)),
     html("p.reason", whyUnknown(wear, now), hasIndex && " The index is relative, and rises as the tool wears."),
     html("p.fine", sensors(wear)),
   ];
@@ -117,6 +119,7 @@ function tile(wear, now, isChosen) {
     html("span.heading", html("span.name", wear.station), html("span", left)),
     html("b", value),
     bar(wear, now),
+    wear.value === null && !index && html("span.fine", whyUnknown(wear, now)),
     (wear.force || wear.camera) && html("span.fine", sensors(wear)),
   );
 }

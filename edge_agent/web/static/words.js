@@ -39,7 +39,7 @@ const UNKNOWN = {
   blurred: "The photo is blurred.",
   empty: "The photo shows no part.",
   frozen: "The camera sends the same picture again and again.",
-  stale: "The photo is older than its stroke.",
+  stale: "The photo came too late.",
   no_station: "The config does not say which station the camera sees.",
   earlier_life: "The part is from before the last regrind or change of tool.",
   teaching: "Teaching: the reference is being taken.",
