@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Unit
+from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Tool, Unit
 from trainer.commands.workers import Cluster, Jobs
 
 
@@ -18,6 +18,7 @@ def evaluate(
     channel: Channels = None,
     cam: Cam = None,
     unit: Unit = None,
+    tool: Tool = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:
@@ -35,7 +36,7 @@ def evaluate(
     check_folder(out, REPORT_FIGURES, but_not=RUN_FILE)
     model = load_force(bundle)
     with open_workers(jobs, cluster, None) as workers:
-        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
+        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit, tool))
         scores = evaluation.evaluate(model, lives, workers)
     report = figures(data.resolve().name, lives.signal, scores)
     write_folder(out, report_files(report, scores))

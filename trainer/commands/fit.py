@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Stations, Unit
+from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Stations, Tool, Unit
 from trainer.commands.workers import CacheFolder, Cluster, Jobs
 
 _PAPER = "For pca and ae"
@@ -29,6 +29,7 @@ def fit(
     channel: Channels = None,
     cam: Cam = None,
     unit: Unit = None,
+    tool: Tool = None,
     station: Stations = None,
     seed: Annotated[int, Option(min=0, help="For the autoencoder; nothing else is random.")] = 0,
     estimator: Annotated[
@@ -77,7 +78,7 @@ def fit(
         epochs,
     )
     with open_workers(jobs, cluster, cache) as workers:
-        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
+        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit, tool))
         run, scores = fitting.fit(lives, options, workers)
     report = figures(data.resolve().name, lives.signal, scores)
     write_folder(out, report_files(report, scores) | run_files(run))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Stations, Unit
+from trainer.commands.reading import Cam, Channels, Data, Layout, SampleRate, Stations, Tool, Unit
 from trainer.commands.workers import CacheFolder, Cluster, Jobs
 
 
@@ -23,6 +23,7 @@ def study(
     channel: Channels = None,
     cam: Cam = None,
     unit: Unit = None,
+    tool: Tool = None,
     station: Stations = None,
     method: Annotated[list[str] | None, _narrowing("pca, umap or ae.")] = None,
     template: Annotated[list[str] | None, _narrowing("statistical, temporal, spectral or combined.")] = None,
@@ -59,7 +60,7 @@ def study(
         epochs,
     )
     with open_workers(jobs, cluster, cache) as workers:
-        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit))
+        lives = load_data(data, Reading(sample_rate, layout, channel or (), cam, unit, tool))
         if simulated:
             lives = replace(lives, signal=replace(lives.signal, simulated=True))
         studies = run_study(lives, split_stations(lives, station or (), workers), grid, workers)
