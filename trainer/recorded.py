@@ -10,7 +10,9 @@ import numpy as np
 
 from edge_agent.errors import InputError
 from edge_agent.pipeline.setup import MAIN_STATION
+from edge_agent.readers import is_recording
 from edge_agent.recordings.contents import About, Caption
+from edge_agent.recordings.layout import is_life_folder
 from edge_agent.recordings.lives import RecordedLife, read_lives
 from edge_agent.recordings.strokes import Choice, common_signal, read_strokes
 from edge_agent.recordings.survey import Entry, note, recordings_under
@@ -18,7 +20,14 @@ from edge_agent.service.config import DEFAULT_TOOL
 from trainer.inspections import Inspection, Inspections
 from trainer.lives import MIN_STROKES, MOST_BYTES, MOST_STROKES, DataSet, Life, check_one_scale, thin
 from trainer.progress import progress
-from trainer.recorded_wear import Measured, inspections_in, on_one_scale, seen_from, station_life
+from trainer.recorded_wear import (
+    Measured,
+    inspections_in,
+    on_one_scale,
+    seen_from,
+    station_life,
+    without_untold_regrinds,
+)
 
 if TYPE_CHECKING:
     from trainer.data import Reading
@@ -46,6 +55,9 @@ def is_recorded(path: Path) -> bool:
 def load_recorded(path: Path, reading: "Reading") -> DataSet:
     if reading.cam is not None:
         raise InputError("Recordings hold strokes that are already cut, and no cam. Leave out --cam.")
+    beside = [] if is_life_folder(path) else sorted(path.iterdir())
+    if others := [each.name for each in beside if each.is_file() and is_recording(each)]:
+        note(f"{path} holds the agent's recordings, so other files such as {others[0]} are left out.")
     everything = read_lives(path, with_frames=False)
     measured = inspections_in(path, everything)
     long_enough = [each for each in everything if each.span[1] - each.span[0] + 1 >= MIN_STROKES]
@@ -97,6 +109,7 @@ def recorded_frames(path: Path, tool: str | None = None, station: str | None = N
 def _of_one_tool(
     path: Path, lives: list[RecordedLife], measured: Sequence[Measured], tool: str | None, what: str
 ) -> list[RecordedLife]:
+    lives = without_untold_regrinds(lives, measured)
     tools = list(dict.fromkeys(life.tool for life in lives))
     if not tools:
         raise InputError(f"The recordings in {path} hold no {what} to train on.")

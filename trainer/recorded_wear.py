@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from edge_agent.errors import InputError
@@ -75,6 +76,27 @@ def on_one_scale(measured: Sequence[Measured]) -> list[Measured]:
         replace(each, wear=convert(each.wear, each.unit, unit) or 0.0, unit=unit, quantity=named.quantity)
         for each in measured
     ]
+
+
+def without_untold_regrinds(
+    lives: Sequence[RecordedLife], measured: Sequence[Measured]
+) -> list[RecordedLife]:
+    """Wear does not fall. Where it seems to, nothing tells when the tool was reground or swapped."""
+    fallen = set()
+    in_order = sorted(
+        measured, key=lambda each: (each.life, each.station, each.stroke, each.photo or ("", 0))
+    )
+    for before, after in pairwise(in_order):
+        if (before.life, before.station) == (after.life, after.station) and _agree(before, after):
+            wear = convert(after.wear, after.unit, before.unit) or 0.0
+            most = max(each.wear for each in measured if each.unit == before.unit)
+            if before.wear - wear > max(before.wear / 2, most / 4):
+                fallen.add(after.life)
+                note(
+                    f"The wear of {after.life} falls from {before.wear:g} to {wear:g} {before.unit} at "
+                    f"stroke {after.stroke} with no regrind, so it is left out. Correct any slip in a table."
+                )
+    return [life for life in lives if life.name not in fallen]
 
 
 def station_life(life: RecordedLife, station: str) -> StationLife:

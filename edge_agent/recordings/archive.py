@@ -75,7 +75,9 @@ class Archive:
             elif self.make_room(size_bytes, life) - size_bytes < needs_free:
                 self._trouble.note(_DISK_LOW, count)
             else:
-                piece = Piece(self.stock.serials.get(life, 0) + 1, *span, kind)
+                # By the clock too, so that a life that was exported and deleted does not repeat its serials.
+                serial = max(self.stock.serials.get(life, 0) + 1, int(1000 * time.time()))
+                piece = Piece(serial, *span, kind)
                 self._write(life, piece, contents)
                 self.stock.enter(life, piece, size_bytes)
                 self.written_bytes += size_bytes

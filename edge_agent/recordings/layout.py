@@ -15,7 +15,7 @@ FORMAT = 1
 FOLDER = "recordings"  # in the state folder
 MARKER = "recordings.json"
 _LIFE = "life-"
-_NAME = re.compile(r"(\d{8,})-(\d+)-(\d+)\.([a-z]+)(\.[a-z]+)")
+_NAME = re.compile(r"(\d{13})-(\d+)-(\d+)\.([a-z]+)(\.[a-z]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +43,14 @@ KINDS = {
 class Piece:
     """A file, or a frame's two."""
 
-    serial: int  # the order of writing within the life's folder
+    serial: int  # rises within the life's folder
     first: int  # stroke; for a frame, the count of the life's photos
     last: int
     kind: str
 
     @property
     def names(self) -> list[str]:
-        stem = f"{self.serial:08}-{self.first}-{self.last}.{self.kind}"
+        stem = f"{self.serial:013}-{self.first}-{self.last}.{self.kind}"
         return [stem + suffix for suffix in KINDS[self.kind].suffixes]
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -96,7 +97,7 @@ def test_a_flipped_bit_in_the_samples_is_found(shop, caplog):
 
 def test_what_a_power_cut_left_half_done_is_cleared(shop, tmp_path):
     life = shop.folder / shop.life
-    litter = [life / ".00000099-1-2.strokes.npz.partial", life / "00000098-7-7.frame.jpg"]
+    litter = [life / ".0000000000099-1-2.strokes.npz.partial", life / "0000000000098-7-7.frame.jpg"]
     for file in [*litter, life / "notes.txt"]:
         file.write_bytes(b"half")
     with Shop(tmp_path / "p1", die=shop.die) as again:
@@ -122,6 +123,16 @@ def test_export_overwrites_nothing_and_goes_through_a_pipe(shop, tmp_path):
         files = {each.name: archive.extractfile(each).read() for each in archive}
     own = [each for each in shop.folder.rglob("*") if each.is_file()]
     assert files == {each.relative_to(shop.folder).as_posix(): each.read_bytes() for each in own}
+
+
+def test_exports_from_before_and_after_a_clear_out_add_up(shop, tmp_path):
+    command("recordings", "export", tmp_path / "data" / "may", "--config", config_of(shop))
+    shutil.rmtree(shop.folder / shop.life)
+    with Shop(tmp_path / "p1", die=shop.die, clock=shop.clock) as again:
+        again.strike(40)
+    command("recordings", "export", tmp_path / "data" / "june", "--config", config_of(shop))
+    (life,) = load_data(tmp_path / "data", Reading()).lives
+    assert true_numbers(life.strokes) == life.numbers.tolist() == list(range(1, 101))
 
 
 def test_export_keeps_up_with_relabelling_and_thinning(tmp_path):

@@ -158,6 +158,18 @@ def test_setup_and_faulty_strokes_are_counted_and_left_out(tmp_path, caplog):
     assert "was not observed" in caplog.text
 
 
+def test_a_life_whose_wear_falls_and_files_beside_are_left_out_by_name(tmp_path, caplog):
+    with Shop(tmp_path / "p1") as shop:
+        for wears in ((20, 190, 25), (3, 1, 180)):
+            shop.do("regrind")
+            for wear in wears:
+                shop.inspect(wear)
+                shop.strike(10)
+    np.save(tmp_path / "life-9.npy", np.zeros((30, 100)))
+    assert [life.name for life in load(tmp_path).lives] == [shop.life]
+    assert "falls from 190 to 25 um at stroke 20" in caplog.text and "life-9.npy" in caplog.text
+
+
 def test_two_dies_are_not_fitted_as_one(tmp_path):
     with Shop(tmp_path / "p1", tool="default") as shop:
         shop.strike(25)
