@@ -98,4 +98,6 @@ def _kind(array: Array) -> tuple[object, ...]:
 
 def upright(shape: tuple[int, ...], layout: str) -> bool:
     """Whether a stream's matrix is samples x channels. A few very long rows are channels x samples."""
-    return not (layout == "stream" and len(shape) == 2 and shape[0] <= MAX_CHANNELS and shape[1] > 32 * shape[0])
+    return not (
+        layout == "stream" and len(shape) == 2 and shape[0] <= MAX_CHANNELS and shape[1] > 32 * shape[0]
+    )

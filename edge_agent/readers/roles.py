@@ -38,14 +38,16 @@ def is_counter(heading: str) -> bool:
 
 
 def is_force(heading: str) -> bool:
-    """By its unit, or else by its name."""
+    """A unit alone does not make AE a force, as some files give one unit for all their channels."""
     unit = _unit(heading)
-    return unit == "kN" or ((unit is None or unit in _VAGUE_UNITS) and _has_word(_FORCE, heading))
+    if _has_word(_FORCE, heading):
+        return unit in (None, "kN", *_VAGUE_UNITS)
+    return unit == "kN" and not _has_word(_OTHER_QUANTITY, heading)
 
 
 def is_other_quantity(heading: str) -> bool:
     unit = _unit(heading)
-    foreign = unit is not None and unit not in _VAGUE_UNITS
+    foreign = unit not in (None, "kN", *_VAGUE_UNITS)
     return not is_force(heading) and (foreign or _has_word(_OTHER_QUANTITY, heading))
 
 

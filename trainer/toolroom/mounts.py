@@ -15,7 +15,7 @@ from trainer.toolroom.log import Entry, Log
 logger = logging.getLogger(__name__)
 
 _LOGGED_WITHIN_S = 1800  # people write the time down afterwards, and round it
-_SHORTEST_CHANGE_S = 60
+_SHORTEST_CHANGE_S, _USUAL_CHANGE_S = 60, 900
 _NIGHT_S = 16 * 3600  # a die may wait so long for its first shift
 _LONG_WEEKEND_S = 4.5 * DAY_S
 _SHORTEST_PAUSE_NOTED_S = 3600
@@ -61,15 +61,17 @@ def at_a_stop(log: Log, entry: Entry, stroke_times_s: Floats) -> float:
     ):
         return time_s
     stops = np.flatnonzero(pauses_s >= _SHORTEST_CHANGE_S)
-    # A die change takes longer than the other stops around it.
     within_s = np.clip(time_s, stroke_times_s[stops] + 1, stroke_times_s[stops + 1] - 1)
-    near = np.abs(within_s - time_s) <= _LOGGED_WITHIN_S
+    distances_s = np.abs(within_s - time_s)
+    near = distances_s <= _LOGGED_WITHIN_S
     if not near.any():
         logger.warning(
             "%s: the press ran without a stop around that time. Check the log's time zone.", entry.where
         )
         return time_s
-    moved_s = float(within_s[near][np.argmax(pauses_s[stops][near])])
+    # A die change is near its entry, and takes longer than a jam.
+    likelihoods = np.minimum(pauses_s[stops], _USUAL_CHANGE_S) / (distances_s + 10)
+    moved_s = float(within_s[np.argmax(likelihoods * near)])
     logger.warning(
         "%s: the press was running then, so the stop at %s is taken.", entry.where, log.calendar.text(moved_s)
     )
@@ -93,7 +95,7 @@ def unrecorded(
             if any(from_s <= time_s <= to_s for time_s in logged_s):
                 found.append((from_s, to_s))
             elif to_s - from_s > (_NIGHT_S if to_s == spans[0][0] else _LONG_WEEKEND_S):
-                found.append((from_s + _NIGHT_S * (from_s > mount.from_s), to_s))
+                found.append((from_s + DAY_S * (from_s > mount.from_s), to_s))
             elif to_s - from_s > _SHORTEST_PAUSE_NOTED_S:
                 pauses_s.append(to_s - from_s)
     if pauses_s:

@@ -72,7 +72,7 @@ def place(
             found = [each for each in stretches if each.from_s <= until_s and time_s <= each.to_s]
         stretch = next((each for each in found if len(each.times_s)), None)
         if stretch is None or (not stretch.from_new and until_s < stretch.times_s[0] - DAY_S):
-            logger.warning("%s: no counted stroke is near this inspection, so it is left out.", reading.where)
+            logger.warning("%s: the tool's stroke count then is not known, so it is left out.", reading.where)
             continue
         made = [
             int(stretch.numbers[n - 1]) if n else 0
