@@ -141,6 +141,7 @@ def test_the_check_runs_a_camera_itself_and_skips_the_force(tmp_path):
         ({"frames": 0}, "warn", "no frame came"),
         ({"flagged": 50}, "FAIL ok", "50 were flagged"),
         ({"unreadable": 9}, "warn ok", "9 were unreadable"),
+        ({"flagged": 9, "unreadable": 1}, "warn ok", "10 were flagged or unreadable"),
         ({"dropped": 30}, "warn ok", "no time or room for 30"),
         ({"photos": 30, "unpaired": 20, "restart_delay_ms": 161}, "ok warn", "161 ms in all"),
         ({"photos": 0, "unpaired": 50}, "ok FAIL", "delay_ms = 0"),

@@ -69,7 +69,8 @@ def _frames_line(settings: CameraSettings, health: CameraHealth, flags: list[str
     if health.unusable:
         return fail("camera", finding, health.unusable)
     if unfit > _TOO_MANY * looked_at:
-        words = ", ".join(flags + ["unreadable"] * bool(health.unreadable)) or "flagged"
+        flags = flags or ["flagged"] * bool(health.flagged)
+        words = " or ".join(flags + ["unreadable"] * bool(health.unreadable))
         finding = f"{finding} Of {looked_at} that were looked at, {unfit} were {words}."
         return (fail if unfit == looked_at else warn)(
             "camera", finding, "Check the light, focus, aim and bundle."
