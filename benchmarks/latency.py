@@ -51,7 +51,7 @@ def measure(bundle, seconds, camera=True):
             _write_video(folder / "parts.avi", seconds + 30)
             keys["camera"] = {
                 "kind": "opencv",
-                "source": str(folder / "parts.avi"),
+                "file": str(folder / "parts.avi"),
                 "simulated": True,
                 "every": 2,
             }

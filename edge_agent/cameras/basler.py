@@ -48,7 +48,7 @@ delay_ms = 0  # from the force peak to the frame; `edge-agent check` measures it
         try:
             from pypylon import genicam, pylon
         except ImportError:
-            raise InputError('A Basler camera needs pypylon: pip install "presswear[basler]".') from None
+            raise InputError('A Basler camera needs an extra: pip install ".[basler]"') from None
         self._settings, self._pylon, self._genicam = settings, pylon, genicam
         self._transport: Any = None
         self.device: Any = None  # pylon's InstantCamera, while it is connected
