@@ -24,7 +24,7 @@ def shell(script, folder):
             ["bash", "-euo", "pipefail", "-c", script], start_new_session=True, **options
         )
     try:
-        assert running.wait(600) == 0, log.read_text()
+        assert running.wait(300) == 0, log.read_text()
     finally:
         with suppress(ProcessLookupError):  # a failed step leaves its agent running
             os.killpg(running.pid, signal.SIGKILL)
