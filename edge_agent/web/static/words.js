@@ -65,5 +65,8 @@ export const hasForce = (now) => now.health.source.kind !== "none";
 
 export function whyUnknown(wear, now) {
   const words = qualityOf(now);
+  if (!wear.unit && wear.index === null && words.includes("teaching")) {
+    return `${explain([...words, "no_model"])} The index begins when teaching ends.`;
+  }
   return explain(wear.unit ? words : [...words, "no_model"]) ?? `Waiting for ${hasForce(now) ? "strokes" : "photos"}.`;
 }
