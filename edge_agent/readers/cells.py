@@ -29,7 +29,10 @@ def marks_that_fit(cell: str) -> str:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that the cells prove, if they prove just one."""
-    proven = {marks_that_fit(cell) for cell in cells if "," in cell or "." in cell} & {".", ","}
+    marked = [cell for cell in cells if "," in cell or "." in cell]
+    if "," not in "".join(marked):
+        return "." if any(marks_that_fit(cell) == "." for cell in marked) else None
+    proven = set(map(marks_that_fit, marked)) & {".", ","}
     return proven.pop() if len(proven) == 1 else None
 
 

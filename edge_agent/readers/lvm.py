@@ -35,14 +35,14 @@ def read(path: Path, layout: Layout, wanted: Sequence[str | int]) -> Contents:
     start = next(segments_of(table), None)
     if start is None:
         raise InputError(f"{path} is truncated or empty: it holds no samples.")
-    first, line, lines = start
+    first, line, rows = start
     if table.decimal is None:
-        commas = table.separator != "," and "," in "".join(first.tags.get("Delta_X", lines[:1]))
+        commas = table.separator != "," and "," in "".join(first.tags.get("Delta_X", [rows[:200]]))
         table = replace(table, decimal="," if commas else ".")
-    columns = _columns(table, first, lines[0])
+    columns = _columns(table, first, rows)
     clock = _stated_clock(columns.delta_x)
     if columns.has_x:
-        clock = measure_clock(path, _parse(table, first, columns, line, lines)[:, -1], 1.0) or clock
+        clock = measure_clock(path, _parse(table, first, columns, line, rows)[:, -1], 1.0) or clock
 
     def pieces() -> Iterator[Piece]:
         numbered = _pieces(table, columns, clock)
@@ -55,7 +55,7 @@ def read(path: Path, layout: Layout, wanted: Sequence[str | int]) -> Contents:
     return Contents(columns.headings, pieces, clock, date=_date(first))
 
 
-def _columns(table: Table, segment: Segment, first_row: str) -> _Columns:
+def _columns(table: Table, segment: Segment, rows: str) -> _Columns:
     def tag(name: str, column: int) -> str:
         return "".join(segment.tags.get(name, [])[column : column + 1])
 
@@ -69,7 +69,7 @@ def _columns(table: Table, segment: Segment, first_row: str) -> _Columns:
     if len(steps) > 1:
         raise table.fault(segment.line, "the channels differ in their rate. Save the force on its own")
     headings = tuple(with_unit(names[i], tag("Y_Unit_Label", i)) for i in channels)
-    return _Columns(channels, headings, steps.pop(), not first_row.startswith(table.separator))
+    return _Columns(channels, headings, steps.pop(), not rows.startswith(table.separator))
 
 
 def _stated_clock(delta_x: str) -> Clock | None:
@@ -84,19 +84,19 @@ def _stated_clock(delta_x: str) -> Clock | None:
     return Clock(float(step), 1.5 * float(step), rounding, 1.0, "the header's Delta_X")
 
 
-def _parse(table: Table, segment: Segment, columns: _Columns, line: int, lines: list[str]) -> Floats:
-    return parse_lines(table, line, lines, [*columns.channels, *[0] * columns.has_x], len(segment.names), [])
+def _parse(table: Table, segment: Segment, columns: _Columns, line: int, rows: str) -> Floats:
+    return parse_lines(table, line, rows, [*columns.channels, *[0] * columns.has_x], len(segment.names), [])
 
 
 def _pieces(table: Table, columns: _Columns, clock: Clock | None) -> Iterator[tuple[Segment, Piece]]:
     """The times run on through the segments, also where the X column starts again in each."""
     step_s = clock.step if clock else 0.0
     previous, began_s, next_s, shift_s = None, 0.0, 0.0, -np.inf
-    for segment, line, lines in segments_of(table):
-        values = _parse(table, segment, columns, line, lines)
+    for segment, line, rows in segments_of(table):
+        values = _parse(table, segment, columns, line, rows)
         times = values[:, -1] if columns.has_x else np.arange(len(values)) * step_s
         if segment is not previous:
-            if _columns(table, segment, lines[0]) != columns:
+            if _columns(table, segment, rows) != columns:
                 raise table.fault(segment.line, "the channels, units or rate change here. Split the file")
             stamped_s = began_s + (_seconds_between(previous, segment) if previous else 0.0)
             if columns.has_x and times[0] + shift_s > began_s:  # X runs on, and is the better clock

@@ -71,7 +71,9 @@ def _of_files(
     def parts() -> Iterator[Part]:
         yield first
         for file in files[1:]:
-            yield _settle(file, read_file(file, layout, options, first), layout, shared, options, first)
+            yield _settle(
+                file, read_file(file, layout, options, first.contents), layout, shared, options, first
+            )
 
     def events(start_time_s: float, dating: Dating | None) -> Iterator[Block | Gap | Stroke]:
         if layout == "stream":

@@ -45,11 +45,10 @@ class Part:
         return samples
 
 
-def read_file(file: Path, layout: Layout, options: Options, like: Part | None = None) -> Contents:
+def read_file(file: Path, layout: Layout, options: Options, like: Contents | None = None) -> Contents:
     if file.stat().st_size == 0:
         raise InputError(f"{file} is empty.")
-    alike = like.contents.alike if like and like.path.suffix == file.suffix else None
-    return (alike and alike(file)) or read_contents(file, layout, options.channels)
+    return (like and like.alike and like.alike(file)) or read_contents(file, layout, options.channels)
 
 
 def settle(file: Path, contents: Contents, layout: Layout, sidecar: Sidecar, options: Options) -> Part:

@@ -48,12 +48,12 @@ def holds_stroke_files(files: list[Path], layout: str | None, options: Options) 
 def _look_like_strokes(files: list[Path], options: Options) -> bool:
     """Whether the files each hold one load at one place, as a trigger cuts them and a clock does not."""
     places: list[float] = []
-    judged = _spread(files)
+    judged, contents = _spread(files), None
     for tried, file in enumerate(judged):
         if tried - len(places) > 2:
             return False
         with suppress(InputError):
-            contents = read_file(file, "stream", options)
+            contents = read_file(file, "stream", options, contents)
             columns = select(file, contents.headings, options.channels, options.cam, None).columns
             force = np.nan_to_num(_whole(file, contents).samples[:, columns].sum(axis=1), posinf=0, neginf=0)
             load = np.abs(force - np.median(force[: len(force) // 20 + 1])) ** 2
@@ -95,7 +95,7 @@ def stroke_parts(
     lengths, faults, first = [], [], None
     for file in _spread([file for file, _ in listed]):
         try:
-            contents = read_file(file, "stream", options, first)
+            contents = read_file(file, "stream", options, first.contents if first else None)
             lengths.append(len(_whole(file, contents).samples))
         except InputError as error:
             faults.append(error)
@@ -112,7 +112,7 @@ def stroke_parts(
         skipped = 0
         for file, number in listed:
             try:
-                contents = read_file(file, "stream", options, first)
+                contents = read_file(file, "stream", options, first.contents)
                 piece = replace(_whole(file, contents), stroke=number)
                 if len(piece.samples) < fewest:
                     raise InputError(f"{file} is truncated: it has {len(piece.samples)} of {usual} samples.")

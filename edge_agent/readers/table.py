@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import charset_normalizer
 import clevercsv
+import numpy as np
 
 from edge_agent.errors import InputError
 from edge_agent.readers.cells import decimal_mark, marks_that_fit
@@ -18,7 +19,7 @@ T = TypeVar("T")
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _CHUNK_CHARACTERS = 1 << 19
-_TAIL_BYTES = 1 << 20
+_LINES_JUDGED = 4000
 _LONGEST_LINE = 1 << 25  # a stroke of 6 s at 100 kHz takes under half of this
 # Left free, the detector takes a short Western file for Arabic or Chinese.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
@@ -36,19 +37,22 @@ class Table:
     separator: str = ","
     decimal: str | None = None  # None where the file's first rows do not show it
 
-    def chunks(self, first_line: int = 1) -> Iterator[tuple[int, list[str]]]:
-        """Some whole lines at a time, with the number of the first."""
+    def chunks(self, first_line: int = 1) -> Iterator[tuple[int, str]]:
+        """Some whole lines at a time, with the number of the first and without the last line break."""
         with self.path.open(encoding=self.encoding, errors="replace") as file:
             line = 1
             while text := file.read(_CHUNK_CHARACTERS):
                 rest = file.readline(_LONGEST_LINE)
                 if len(rest) == _LONGEST_LINE:
                     raise InputError(f"{self.path} has a line of over {_LONGEST_LINE:,} characters.")
-                lines = (text + rest).lstrip("\ufeff").removesuffix("\n").split("\n")
-                skipped = max(0, first_line - line)
-                if skipped < len(lines):
-                    yield line + skipped, lines[skipped:]
-                line += len(lines)
+                text = (text + rest).lstrip("\ufeff").removesuffix("\n")
+                lines, skipped = count_of("\n", text) + 1, max(0, first_line - line)
+                if skipped < lines:
+                    yield line + skipped, text.split("\n", skipped)[-1]
+                line += lines
+
+    def first_lines(self, count: int) -> list[str]:
+        return next(self.chunks(), (1, ""))[1].split("\n", count)[:count]
 
     def split(self, first_line: int, lines: list[str]) -> Iterator[Row]:
         """The rows that are not empty. A quoted cell may span lines."""
@@ -68,8 +72,8 @@ class Table:
             raise self.fault(line, f"this is not a row of a table ({error})") from error
 
     def rows(self) -> Iterator[Row]:
-        for first_line, lines in self.chunks():
-            yield from self.split(first_line, lines)
+        for first_line, text in self.chunks():
+            yield from self.split(first_line, text.split("\n"))
 
     def head(self, most_rows: int, most_cells: int) -> list[Row]:
         rows: list[Row] = []
@@ -80,12 +84,16 @@ class Table:
                 break
         return rows
 
-    def last_lines(self) -> list[str]:
-        """The first may be incomplete. The last is empty if the file ends with a line break."""
+    def last_lines(self, count: int) -> list[str]:
+        """The last is empty if the file ends with a line break."""
         with self.path.open("rb") as file:
             mark = file.read(4)  # a byte-order mark
-            file.seek(max(4, (self.path.stat().st_size - _TAIL_BYTES) // 4 * 4))
-            return re.split(r"\r\n|\r|\n", (mark + file.read()).decode(self.encoding, "replace"))
+            for tail_bytes in (1 << 12, 1 << 22):
+                file.seek(max(4, (self.path.stat().st_size - tail_bytes) // 4 * 4))
+                text = (mark + file.read()).decode(self.encoding, "replace")
+                if len(lines := text.replace("\r\n", "\n").replace("\r", "\n").split("\n")) > count:
+                    break
+        return lines[1:][-count:] or lines
 
     def parse(self, line: int, cell: str, parser: Callable[[str, str | None], T]) -> T:
         try:
@@ -95,6 +103,11 @@ class Table:
 
     def fault(self, line: int, sentence: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {sentence}.")
+
+
+def count_of(character: str, text: str) -> int:
+    """For an ASCII character. Several times as fast as `str.count`."""
+    return int(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord(character)))
 
 
 def open_table(path: Path, head_bytes: int = 1 << 16) -> Table:
@@ -128,7 +141,7 @@ def open_text(path: Path, head_bytes: int = 1 << 16) -> Table:
     if match is None or head.startswith(b"PK\x03\x04") or "\0" in str(match)[:1000]:
         raise InputError(f"{path} is not a text file. Save it as CSV.")
     table = Table(path, match.encoding)
-    lines = [line for line in next(table.chunks(), (1, []))[1] if re.search(r"\w", line)]
+    lines = [line for line in table.first_lines(_LINES_JUDGED) if re.search(r"\w", line)]
     if not lines:
         raise InputError(f"{path} is empty.")
     table = replace(table, separator=_separator(lines))

@@ -76,8 +76,8 @@ def _rows(table: Table, header: Header) -> Contents:
     date = date_in(header.rows[0].cells[:labels]) or stated_date(header.facts)
 
     def pieces() -> Iterator[Piece]:
-        for first_line, lines in table.chunks(header.rows[0].line):
-            for row in table.split(first_line, lines):
+        for first_line, text in table.chunks(header.rows[0].line):
+            for row in table.split(first_line, text.split("\n")):
                 number = None
                 if stroke_column is not None and stroke_column < len(row.cells):
                     number = table.parse(row.line, row.cells[stroke_column], parse_count)

@@ -1,20 +1,29 @@
-"""Lines of text to samples. NumPy parses what is regular; the rest is read cell by cell."""
+"""Lines of text to samples. Arrow or NumPy parses what is regular; the rest is read cell by cell."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from importlib.util import find_spec
 
 import numpy as np
 
 from edge_agent.errors import InputError
 from edge_agent.readers.cells import parse_clock_time, parse_number
-from edge_agent.readers.table import Row, Table
+from edge_agent.readers.table import Row, Table, count_of
 from edge_agent.types import Floats
+
+_HAS_ARROW = find_spec("pyarrow") is not None  # the agent's base install goes without it
+_WORTH_ARROW_CHARACTERS = 1 << 18
 
 
 def parse_lines(
-    table: Table, first_line: int, lines: list[str], columns: list[int], width: int, clock_times: list[int]
+    table: Table, first_line: int, text: str, columns: list[int], width: int, clock_times: list[int]
 ) -> Floats:
     """(rows, columns) of a table that is `width` cells wide."""
+    if not clock_times and table.separator != " ":
+        with suppress(ValueError):
+            return _parse_regular(table, text, columns, width)
+    lines = text.split("\n")
     if '""' in lines:  # an empty cell of a lone column, as opposed to an empty row
         lines = ["nan" if line == '""' else line for line in lines]
     try:
@@ -34,11 +43,29 @@ def parse_lines(
         return parse_cells(table, list(table.split(first_line, lines)), columns, width)
 
 
+def _parse_regular(table: Table, text: str, columns: list[int], width: int) -> Floats:
+    """Lines of equal width with a plain number in each of the columns. ValueError for any others."""
+    mark, text = table.separator, _with_points(table, text)
+    cells = text.partition("\n")[0].count(mark) + 1
+    if not max(columns) < cells <= width or not text.strip():
+        raise ValueError
+    if len(text) >= _WORTH_ARROW_CHARACTERS and _HAS_ARROW:
+        from edge_agent.readers.text_arrow import parse_with_arrow
+
+        return parse_with_arrow(text, mark, columns, cells)
+    values = np.loadtxt(
+        text.split("\n"), delimiter=mark, usecols=columns, comments=None, quotechar='"', ndmin=2
+    )
+    if count_of(mark, text) != len(values) * (cells - 1):
+        raise ValueError
+    return values
+
+
 def check_ending(table: Table) -> None:
     """Refuses a last line that has no line break and breaks the pattern of all the lines before it."""
     mark = None if table.separator == " " else table.separator
-    *before, last = table.last_lines()[-31:]
-    rows = [line.split(mark) for line in before[1:] if line.strip()]
+    *before, last = table.last_lines(30)
+    rows = [line.split(mark) for line in before if line.strip()]
     if not last.strip() or len(rows) < 3:
         return
     cells, widths = last.split(mark), {len(row) for row in rows}

@@ -48,8 +48,7 @@ def read_stream(table: Table, header: Header) -> Contents:
 
 def _top(table: Table, header: Header) -> list[Row]:
     """The rows down to the first of samples."""
-    line, lines = next(table.chunks(), (1, []))
-    return list(table.split(line, lines[: header.rows[0].line]))
+    return list(table.split(1, table.first_lines(header.rows[0].line)))
 
 
 def _contents(table: Table, plan: _Plan, first_row: Row) -> Contents:
@@ -57,12 +56,14 @@ def _contents(table: Table, plan: _Plan, first_row: Row) -> Contents:
     columns = channels if time is None else [*channels, time]
 
     def pieces() -> Iterator[Piece]:
-        for first_line, lines in table.chunks(first_row.line):
-            values = parse_lines(table, first_line, lines, columns, len(plan.headings), plan.clock_times)
+        for first_line, text in table.chunks(first_row.line):
+            values = parse_lines(table, first_line, text, columns, len(plan.headings), plan.clock_times)
             if len(values):
                 yield Piece(values[:, : len(channels)], None if time is None else values[:, -1])
 
     def alike(path: Path) -> Contents | None:
+        if path.suffix != table.path.suffix:
+            return None
         other = replace(table, path=path)
         *top, row = _top(other, plan.header) or [first_row._replace(cells=[])]
         if top != plan.top or [*map(_form, row.cells)] != [*map(_form, first_row.cells)]:

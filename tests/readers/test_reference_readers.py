@@ -1,4 +1,4 @@
-"""Files that LabVIEW and MATLAB wrote: each reads as its usual reader reads it, or is refused with the reason."""
+"""Files that LabVIEW and MATLAB wrote: each gives what its usual reader gives, or the reason why not."""
 
 import lvm_read
 import mat73
