@@ -90,6 +90,7 @@ class CameraLine:
         tally = paired + viewer.tally
         return CameraHealth(
             kind=self._settings.kind,
+            simulated=self._settings.simulated,
             connected=grabber.connected,
             fault=grabber.fault or (NO_FRAMES if self._hunger.is_starved else None),
             unusable=describe_unusable(self._pairer.lost.cause or viewer.unusable.cause),

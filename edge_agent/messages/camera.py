@@ -7,6 +7,7 @@ class CameraHealth(Message):
     """Counts begin at the agent's start."""
 
     kind: str
+    simulated: bool
     connected: bool
     fault: str | None
     """Why no frames come. It raises the alarm camera_lost."""

@@ -132,7 +132,7 @@ class Worker:
         if report_is_due:
             self._report_at = now + _REPORT_S
         urgent = bool(self._unanswered) or self._outlet.alarms is not self._shown_alarms
-        if urgent or upkeep_is_due:
+        if urgent or upkeep_is_due or report_is_due:
             self._show(saved, report_is_due)
         news, self._outlet.news = self._outlet.news, []
         for listener in self.listeners.values():

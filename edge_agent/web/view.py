@@ -99,7 +99,7 @@ class View:
 
 
 def is_simulated(health: HealthMessage) -> bool:
-    return health.source.simulated or (health.camera is not None and health.camera.kind == "simulator")
+    return health.source.simulated or (health.camera is not None and health.camera.simulated)
 
 
 def _is_old(age_s: float, usual_s: float | None, least_s: float, most_s: float) -> bool:

@@ -9,6 +9,7 @@ from jsonschema import Draft7Validator
 
 from edge_agent.messages.schemas import documents
 from edge_agent.messages.stroke import Force
+from edge_agent.service import worker
 from tests.agent.rig import BUNDLE, EDGE_AGENT, Rig, write_config
 from tests.mosquitto import Subscriber, wait_until
 
@@ -26,10 +27,19 @@ def test_the_published_schemas_are_current():
         Draft7Validator.check_schema(document)
 
 
+def test_health_is_repeated_while_nothing_changes(tmp_path, mosquitto, mes, monkeypatch):
+    monkeypatch.setattr(worker, "_REPORT_S", 0.15)
+    monkeypatch.setattr(worker, "_UPKEEP_S", 3600)
+    with Rig(tmp_path, {"url": mosquitto.url}):
+        wait_until(lambda: len(mes.messages("health")) >= 6, what="six health messages")
+
+
 def test_real_traffic_fits_the_asyncapi_document(tmp_path, mosquitto, mes):
     mqtt = {"url": mosquitto.url, "commands": True}
-    with Rig(tmp_path / "one", mqtt, model=str(BUNDLE), new_tool=True) as rig:
+    camera = {"kind": "simulator", "seed": 3, "every": 5}
+    with Rig(tmp_path / "one", mqtt, model=str(BUNDLE), new_tool=True, camera=camera) as rig:
         rig.strike(40)
+        wait_until(lambda: mes.latest("part").get("wear", {}).get("camera"), what="the camera's estimate")
         rig.do("mount", tool="worn", wear=230, unit="um")
         for command in ("status", "export_tool", "undo_regrind"):
             mes.publish("presswear/v1/p7/command", {"id": command, "command": command})

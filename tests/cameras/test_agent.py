@@ -149,7 +149,7 @@ def test_the_check_runs_a_camera_itself_and_skips_the_force(tmp_path):
     ],
 )
 def test_each_finding_of_the_check_has_its_line(change, verdicts, words):
-    first = CameraHealth(kind="folder", connected=True, fault=None, unusable=None)
+    first = CameraHealth(kind="folder", simulated=False, connected=True, fault=None, unusable=None)
     last = first.model_copy(
         update={"frames": 50, "photos": 50, "measured_delay_ms": 41, "jitter_ms": 2} | change
     )

@@ -51,7 +51,7 @@ def test_a_sound_setup_passes_and_nothing_is_written_or_published(tmp_path, mosq
     config = write_config(tmp_path / "box", SIMULATOR, {"url": mosquitto.url}, model=str(BUNDLE))
     code, lines = check(config)
     assert code == 0
-    assert " ".join(lines) == "config agent bundle device strokes speed camera broker disk clock ports"
+    assert " ".join(lines) == "config agent bundle device strokes speed camera broker disk clock ports page"
     assert "None is configured" in lines["camera"] and "% of one core" in lines["speed"]
     assert (list(config.parent.iterdir()), mes.received) == ([config], [])
 

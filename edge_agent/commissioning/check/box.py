@@ -80,7 +80,7 @@ def ports_line(config: Config, agent: Overview | None) -> Line:
         finding = f"{port} may get another number when the device is plugged in again."
         return warn("ports", finding, "Set source.port to its name under /dev/serial/by-id/.")
     socket = "answers" if agent else "can be made"
-    return ok("ports", f"The control socket {socket}. The agent listens on no network port.")
+    return ok("ports", f"The control socket {socket}.")
 
 
 def _nearest_existing(folder: Path) -> Path:

@@ -68,7 +68,7 @@ def _config_line(config: Config, config_file: Path) -> Line:
 
 
 def _files_named(config: Config) -> list[Path]:
-    tables = (config, *config.tools.values(), *([config.mqtt] if config.mqtt else []))
+    tables = filter(None, (config, *config.tools.values(), config.mqtt, config.camera, config.web))
     return [path for table in tables for key, path in table if isinstance(path, Path) and key != "state_dir"]
 
 
