@@ -20,7 +20,7 @@ _OIL_FILM = 0.97
 class Spell(Table):
     """Strokes in which the camera is led astray."""
 
-    # `other_parts` are those of a worn-out tool, as when the belt is fed from the wrong box.
+    # `other_parts` are those of a new tool, as when the belt is fed from the wrong box.
     kind: Literal["dirty_lens", "no_parts", "other_parts"]
     first: PositiveInt
     last: PositiveInt
@@ -68,7 +68,7 @@ every = 10  # strokes
         if "no_parts" in spells or stroke > len(truth):
             pixels = render_empty(stroke, own.size_px)
         elif "other_parts" in spells:
-            pixels = render_stroke(truth, own.seed + stroke, len(truth), 0, own.size_px, own.station)
+            pixels = render_stroke(truth, own.seed + stroke, 1, 0, own.size_px, own.station)
         else:
             pixels = render_stroke(truth, own.seed, stroke, 0, own.size_px, own.station)
         return through_oil(pixels, _OIL_FILM) if "dirty_lens" in spells else pixels

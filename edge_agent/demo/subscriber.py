@@ -11,7 +11,7 @@ from paho.mqtt import client as paho
 from paho.mqtt.enums import CallbackAPIVersion
 
 from edge_agent.errors import InputError
-from edge_agent.messages.topics import QUEUED, STATUS, full_topic
+from edge_agent.messages.topics import HEALTH, QUEUED, STATUS, full_topic
 from edge_agent.mqtt.credentials import tls_context
 from edge_agent.mqtt.settings import MqttSettings
 
@@ -31,6 +31,8 @@ def subscription(settings: MqttSettings, press: str) -> Iterator[SimpleQueue[Rec
     def on_message(_client: Any, _data: Any, raw: paho.MQTTMessage) -> None:
         if (topic := raw.topic.removeprefix(full_topic(press, ""))) not in QUEUED:
             retained.add(raw.topic)
+            if topic == HEALTH and raw.payload:
+                received.put((topic, json.loads(raw.payload)))
         elif (message := json.loads(raw.payload))["seq"] > newest[topic]:
             newest[topic] = message["seq"]
             received.put((topic, message))
