@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
@@ -30,7 +30,6 @@ from trainer.toolroom.cut import cut_lives
 from trainer.toolroom.log import is_log, read_log
 
 __all__ = ["MIN_STROKES", "DataSet", "Life", "Reading", "load_data", "thin"]
-_MOST_BYTES, _MOST_STROKES = MOST_BYTES, MOST_STROKES
 
 log = logging.getLogger(__name__)
 
@@ -46,15 +45,24 @@ class Reading:
     unit: str | None = None
     tool: str | None = None  # whose lives, where the recordings are of several
 
-    def open(self, path: Path) -> Recording:
-        return open_recording(
-            path,
-            sample_rate_hz=self.sample_rate_hz,
-            layout=self.layout,
-            channels=self.channels,
-            cam=self.cam,
-            unit=self.unit,
-        )
+    def opener(self) -> Callable[[Path], Recording]:
+        """What holds for every file of a data set is noted once."""
+        noted: set[str] = set()
+
+        def open_it(path: Path) -> Recording:
+            recording = open_recording(
+                path,
+                sample_rate_hz=self.sample_rate_hz,
+                layout=self.layout,
+                channels=self.channels,
+                cam=self.cam,
+                unit=self.unit,
+            )
+            fresh = tuple(note for note in recording.origin.notes if note not in noted)
+            noted.update(fresh)
+            return replace(recording, origin=replace(recording.origin, notes=fresh))
+
+        return open_it
 
 
 def load_data(path: Path, reading: Reading) -> DataSet:
@@ -68,7 +76,7 @@ def load_data(path: Path, reading: Reading) -> DataSet:
     )
     if toolroom := _only([entry for entry in entries if entry != inspected and is_log(entry)]):
         entries.remove(toolroom)
-        data = cut_lives(read_log(toolroom), entries, inspected, reading.tool, reading.open)
+        data = cut_lives(read_log(toolroom), entries, inspected, reading.tool, reading.opener())
     elif reading.tool is not None:
         raise InputError(f"{path} has no toolroom log that says which tool ran. Leave out --tool.")
     else:
@@ -98,7 +106,7 @@ def _one_recording_a_life(path: Path, files: list[Path], inspected: Path | None,
     names = [run_name(file) for file in files]
     if twice := [name for name, count in Counter(map(str.casefold, names)).items() if count > 1]:
         raise InputError(f"{path} holds two recordings named {twice[0]}. Each life needs its own name.")
-    recordings = [reading.open(file) for file in files]
+    recordings = list(map(reading.opener(), files))
     spelled = {name.casefold(): name for name in names}
     if (
         len(files) == 1 and recordings[0].origin.one_file_a_stroke

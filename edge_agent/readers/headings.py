@@ -48,4 +48,4 @@ def conversion(unit: str) -> tuple[str, float]:
     """The unit in which such samples are delivered, and the factor that takes them there."""
     if unit == "mN":  # the one unit in which letter case decides
         return "kN", 1e-6
-    return _CONVERSIONS.get(fold(unit), (unit, 1.0))
+    return _CONVERSIONS.get(fold(unit).replace(" ", ""), (unit, 1.0))

@@ -16,6 +16,7 @@ from edge_agent.readers.part import Options, Part, agreed, check_alike, read_fil
 from edge_agent.readers.recording import Origin, Recording, named_os_errors
 from edge_agent.readers.sidecar import FORMAT_VERSION, Sidecar, read_sidecar
 from edge_agent.readers.stroke_files import holds_stroke_files, stroke_parts
+from edge_agent.recordings.layout import MARKER, is_life_folder
 from edge_agent.types import Block, Gap, Stroke
 
 _NO_SIDECAR = Sidecar(format_version=FORMAT_VERSION)
@@ -47,6 +48,12 @@ def open_recording(
     options = Options(sample_rate_hz, channels, cam, unit)
     with named_os_errors(path):
         path.stat()
+        if is_life_folder(path):
+            from edge_agent.readers.recorded import open_life
+
+            return open_life(path, options)
+        if (path / MARKER).is_file():
+            raise InputError(f"{path} holds the agent's recordings. Name the folder of one life in it.")
         shared = read_sidecar(path)
         if index := find_index(path):
             files, numbers, notes = read_index(index)

@@ -1,5 +1,6 @@
 """Reading the config file, with no import that would slow the CLI's short commands."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from edge_agent.errors import InputError
 
 _LARGEST_BYTES = 4 * 2**20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Text pasted from a web page has no-break spaces. Those within a quoted value are the user's own.
+_BEFORE_QUOTES = re.compile(r"(?m)^[^\n\"'#]+")
 DEFAULTS = {"state_dir": "state"}
 
 
@@ -20,7 +23,8 @@ def read_document(path: Path) -> dict[str, Any]:
     if text is None or len(content) > _LARGEST_BYTES:
         raise InputError(f"{path} is not a config: it is no text, or larger than {_LARGEST_BYTES >> 20} MB.")
     try:
-        return tomllib.loads(str(text))
+        lines = re.sub(r"\r\n?", "\n", str(text))
+        return tomllib.loads(_BEFORE_QUOTES.sub(lambda start: start[0].replace("\xa0", " "), lines))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = " Write a path with / or in 'single quotes'." if "\\" in str(text) else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from edge_agent.errors import InputError
+from edge_agent.readers import open_recording
 from edge_agent.simulator import Life, PressSettings
 from tests.readers.saving import lvm_header, lvm_segment
+from tests.recordings.shop import Shop, true_numbers
 from trainer.commands.inspect import inspect
 
 
@@ -32,3 +34,11 @@ def test_it_says_what_it_understood_and_plots_it(tmp_path, capsys, monkeypatch):
     (tmp_path / "photo.png").write_bytes(b"someone's")
     with pytest.raises(InputError, match="no earlier plot"):
         inspect(tmp_path / "a.lvm", tmp_path / "photo.png")
+
+
+def test_a_life_of_the_agent_s_recordings_is_a_recording(tmp_path):
+    with Shop(tmp_path / "p7") as shop:
+        shop.strike(30)
+    assert true_numbers(open_recording(shop.folder / shop.life).events()) == list(range(1, 31))
+    with pytest.raises(InputError, match="one life"):
+        open_recording(shop.folder)

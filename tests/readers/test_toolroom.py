@@ -80,6 +80,12 @@ def test_an_entry_made_while_the_press_ran_moves_to_the_stop(shop, caplog):
     assert "line 4: the press was running then" in caplog.text
 
 
+def test_a_late_entry_does_not_move_to_the_stop_of_another_mount(shop):
+    edit(shop / "toolroom.csv", "02.03.2026 06:02", "02.03.2026 06:03")
+    (shop / "p7/2026-03-02_0600.npy").rename(shop / "p7/2026-03-02_05-59-35.npy")
+    assert lives_of(shop) == CUT
+
+
 def test_a_recording_in_utc_needs_the_plant_s_zone(shop):
     (shop / "p7/20260303-060000.npy").rename(shop / "p7/late.npy")
     with pytest.raises(InputError, match=r"late\.npy does not say when"):

@@ -22,8 +22,11 @@ def inspect(
     unit: Unit = None,
 ) -> None:
     """Say how a recording is understood, and plot it with the strokes that are found."""
+    import sys
+
     from edge_agent.errors import InputError
     from edge_agent.readers import open_recording, run_name
+    from edge_agent.readers.index import find_index
     from trainer.overview import plot as plotting
     from trainer.overview.gather import gather
     from trainer.overview.words import describe
@@ -33,11 +36,14 @@ def inspect(
         raise InputError(f"--plot names a file that ends in .png, unlike {plot}.")
     if plot.exists() and not plotting.is_own(plot):
         raise InputError(f"{plot} is there already, and is no earlier plot. Give another with --plot.")
+    if file.is_dir() and any(file.glob("[Ii]nspections.*")) and not find_index(file):
+        raise InputError(f"{file} is a data folder, with inspections. Name one recording in it.")
     recording = open_recording(
         file, sample_rate_hz=sample_rate, layout=layout, channels=channel or (), cam=cam, unit=unit
     )
     seen = gather(recording)
     for what, text in describe(recording, seen):
-        print(f"{what + ':':13}{text}")
+        line = f"{what + ':':13}{text}"
+        print(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
     plot.write_bytes(plotting.plot(recording, seen))
     print(f"Wrote {plot}.")

@@ -61,6 +61,9 @@ def at_a_stop(log: Log, entry: Entry, stroke_times_s: Floats) -> float:
     ):
         return time_s
     stops = np.flatnonzero(pauses_s >= _SHORTEST_CHANGE_S)
+    mounts = (each for each in log.entries if (each.event, each.press) == ("mount", entry.press))
+    taken = np.searchsorted(stroke_times_s, [each.time_s for each in mounts if each.tool != entry.tool]) - 1
+    stops = np.setdiff1d(stops, taken) if entry.event == "mount" else stops  # one stop, one new die
     within_s = np.clip(time_s, stroke_times_s[stops] + 1, stroke_times_s[stops + 1] - 1)
     distances_s = np.abs(within_s - time_s)
     near = distances_s <= _LOGGED_WITHIN_S
