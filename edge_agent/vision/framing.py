@@ -19,7 +19,7 @@ class Framing:
         """The region, or None where the frame does not suit it.
 
         A frame of the same shape at another resolution has the region in the same place. A picture of just
-        the region's size has been cropped already, as the agent's recorded ones are.
+        the region's size has been cropped already.
         """
         if pixels.ndim != 3 or pixels.shape[2] != 3 or pixels.dtype != np.uint8 or not pixels.size:
             return None

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from edge_agent.errors import InputError
 from tests.images.kit import save, texture, write_bars
+from tests.recordings.shop import Shop
 from trainer.images.labels import read_labels
 from trainer.images.listing import list_photos
 from trainer.images.options import PhotoReading
@@ -158,3 +159,15 @@ def test_a_faulty_index_is_explained(tmp_path, text, cause):
 def test_a_region_outside_the_pictures_is_refused(tmp_path):
     with pytest.raises(InputError, match="reaches outside"):
         load(write_bars(tmp_path / "data", 2), tmp_path / "work", region=(20, 0, 16, 16))
+
+
+def test_the_agents_recordings_are_continuous_wear_by_life(tmp_path):
+    with Shop(tmp_path / "press", recordings={"frame_every": 1}) as shop:
+        for _ in range(3):
+            shop.inspect(20)
+            shop.strike(40, photos=True)
+            shop.inspect(200)
+            shop.do("regrind")
+    listing, labels, truth = label_photos(tmp_path, PhotoReading())
+    assert (listing.grouped_by, len({photo.group for photo in listing.photos})) == ("life", 3)
+    assert (labels.continuous, labels.unit, truth.max()) == (True, "um", 200)

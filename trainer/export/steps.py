@@ -50,7 +50,7 @@ def export_vision(run: ImageRun, folder: Path) -> Part[VisionPart]:
     if not trial.passed:
         raise InputError(
             f"int8 loses more than {100 * trial.allowed_loss:.2g} points, so nothing was written. A model "
-            "that is surer of its answers loses less: train on more pictures, or for more --epochs."
+            "that is surer of its answers loses less: train on more pictures, or with another --seed."
         )
     print(f"int8 on the test pictures: {trial.test.describe(run.labels)}.")
     return trial.part

@@ -25,14 +25,8 @@ from trainer.images.train import predict
 
 MAX_LOSS = 0.005  # of the pictures, or for continuous wear of its range
 _FILE = "vision.tflite"
-_CALIBRATION_PICTURES = (
-    128,
-    64,
-    256,
-    32,
-    512,
-    16,
-)  # more widen the ranges, fewer clip: either may be what hurts
+# More pictures widen the ranges and fewer clip them, and either may be what hurts.
+_CALIBRATION_PICTURES = (128, 64, 256, 32, 512, 16, 96, 48, 192, 24)
 _TEST_TOLERANCE = 0.1  # of the logits' range: CPUs round differently, through fifty layers
 
 
