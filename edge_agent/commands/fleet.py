@@ -3,14 +3,14 @@
 import os
 import sys
 from pathlib import Path
-from typing import IO, Annotated
+from typing import Annotated
 
 import typer
 
+from edge_agent.commands.pipe import PIPE, piped
 from edge_agent.commands.run import DEFAULT_CONFIG, ConfigOption
 from edge_agent.errors import InputError
 
-_PIPE = "-"
 Tool = Annotated[str | None, typer.Option(help="For this tool alone. Left out, for all without their own.")]
 bundle = typer.Typer(help="Install a bundle, or take it back.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -27,7 +27,7 @@ def install(
 
     settings, tool = load_config(config), _checked(tool)
     files = (
-        bundles.read_piped(_piped(sys.stdin.buffer)) if source == _PIPE else bundles.read_folder(Path(source))
+        bundles.read_piped(piped(sys.stdin.buffer)) if source == PIPE else bundles.read_folder(Path(source))
     )
     print(bundles.install(settings, files, tool))
 
@@ -50,8 +50,8 @@ def backup(
     from edge_agent.service.config import load_config
 
     settings = load_config(config)
-    if file == _PIPE:
-        write_backup(settings, config, _piped(sys.stdout.buffer))
+    if file == PIPE:
+        write_backup(settings, config, piped(sys.stdout.buffer))
         sys.stdout.buffer.flush()
     else:
         with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
@@ -74,14 +74,8 @@ def restore(
     from edge_agent.service.config import load_config
 
     settings = load_config(config)
-    with _piped(sys.stdin.buffer) if file == _PIPE else Path(file).open("rb") as stream:
+    with piped(sys.stdin.buffer) if file == PIPE else Path(file).open("rb") as stream:
         print(restore_backup(settings, stream))
-
-
-def _piped(stream: IO[bytes]) -> IO[bytes]:
-    if stream.isatty():
-        raise InputError("- needs a pipe or a file, not a terminal. Use ssh without -t.")
-    return stream
 
 
 def _checked(tool: str | None) -> str | None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edge_agent.commands.fleet import _PIPE, _piped
+from edge_agent.commands.pipe import PIPE, piped
 from edge_agent.commands.run import DEFAULT_CONFIG, ConfigOption
 from edge_agent.errors import InputError
 
@@ -29,8 +29,8 @@ def export(
     from edge_agent.service.config_file import find_state_dir
 
     files = snapshot(find_state_dir(config))
-    if out == _PIPE:
-        write_tar(files, _piped(sys.stdout.buffer))
+    if out == PIPE:
+        write_tar(files, piped(sys.stdout.buffer))
         sys.stdout.buffer.flush()
     else:
         write_folder(files, Path(out))
