@@ -158,7 +158,11 @@ def fit_autoencoder(inputs: np.ndarray, epochs: int = 300, seed: int = 0) -> tup
     import keras
 
     keras.utils.set_random_seed(seed)
-    hidden = [keras.layers.Dense(units, "relu") for units in (15, 2, 15)]
+    # Without a bias to start from, the two units of the bottleneck often die, and any loss is easy to match.
+    hidden = [
+        keras.layers.Dense(units, "relu", bias_initializer=keras.initializers.Constant(bias))
+        for units, bias in ((15, 0), (2, 2), (15, 0))
+    ]
     model = keras.Sequential(
         [keras.Input(inputs.shape[1:]), *hidden, keras.layers.Dense(inputs.shape[1], "tanh")]
     )

@@ -2,10 +2,11 @@
 
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from distributed import Client
+from distributed import Client, KilledWorker
 from joblib._dask import DaskDistributedBackend
 
 from edge_agent.errors import InputError
@@ -31,7 +32,13 @@ def connect(address: str) -> Iterator[Any]:
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # strokes travel with their task
         _check_workers(client, address)
-        yield _Backend(client=client)
+        try:
+            yield _Backend(client=client)
+        except (CancelledError, KilledWorker) as error:
+            raise InputError(
+                f"The Dask cluster at {address} went away, or its workers keep dying "
+                f"({type(error).__name__}). With --cache, a second run goes on from what was done."
+            ) from None
 
 
 def _check_workers(client: Any, address: str) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from threadpoolctl import threadpool_limits
 
 from edge_agent.errors import InputError
@@ -75,13 +76,18 @@ class Workers:
     def _compute(self, function: Callable[..., R], tasks: Sequence[Task], seconds_each: float) -> Iterator[R]:
         small = not tasks or len(tasks) * seconds_each < _WORTH_WORKERS_S
         if small or (self.cluster is None and min(self.jobs, len(tasks)) == 1):
-            return (_on_one_thread(function, task) for task in tasks)
+            yield from (_on_one_thread(function, task) for task in tasks)
+            return
         # Without max_nbytes=None, joblib passes large arrays as pickles on disk.
         parallel = joblib.Parallel(
             -1 if self.cluster else self.jobs, self.cluster, "generator", max_nbytes=None, batch_size=1
         )
-        results: Iterator[R] = parallel(joblib.delayed(_on_one_thread)(function, task) for task in tasks)
-        return results
+        try:
+            yield from parallel(joblib.delayed(_on_one_thread)(function, task) for task in tasks)
+        except TerminatedWorkerError:
+            raise InputError(
+                "A worker process was ended, most likely for lack of memory. Lower --jobs."
+            ) from None
 
 
 HERE = Workers()

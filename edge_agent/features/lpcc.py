@@ -17,6 +17,7 @@ FFT_ROUNDING = 1e-14  # of the energy
 
 _ORDERS = np.arange(COEFFICIENTS - 1)
 _TOEPLITZ = np.abs(_ORDERS[:, None] - _ORDERS)
+_DFT = np.fft.rfft(np.eye(COEFFICIENTS)).view(np.float64)
 _LOG_MAGNITUDE_TO_CEPSTRUM = 2 * np.fft.irfft(np.eye(COEFFICIENTS // 2 + 1))
 
 
@@ -35,7 +36,7 @@ def _cepstrum(samples: Floats) -> Floats:
         error_filter[1:] = np.linalg.inv(products[_TOEPLITZ]).dot(-products[1:])
     except np.linalg.LinAlgError:
         return np.full(COEFFICIENTS, np.nan)
-    response = np.abs(np.fft.rfft(error_filter))
+    response = np.abs(error_filter.dot(_DFT).view(np.complex128))
     if response[0] == 0:
         return np.zeros(COEFFICIENTS)
     cepstrum: Floats = np.abs(np.log(response).dot(_LOG_MAGNITUDE_TO_CEPSTRUM))

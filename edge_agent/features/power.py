@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from edge_agent.features.rows import Features, choose, column, first, quick_total, ratio, total, windows
+from edge_agent.features.rows import Features, choose, column, first_above, ratio, total, windows
 from edge_agent.features.segments import Segments
 from edge_agent.types import Floats
 
@@ -24,8 +24,9 @@ def periodogram(segments: Segments) -> Features:
         variance = np.sign(variance)
     power = _hann_power(spectrum, segments.length)
     upwards = np.add.accumulate(power, -1)
-    whole = column(upwards.T[-1])
-    top, bottom = first(upwards >= BANDWIDTH_SHARE * whole), first(upwards > (1 - BANDWIDTH_SHARE) * whole)
+    whole = upwards.T[-1]
+    top = first_above(upwards, BANDWIDTH_SHARE * whole, or_at=True)
+    bottom = first_above(upwards, (1 - BANDWIDTH_SHARE) * whole)
     # The window's squares sum to 3/8 of the length, and `power` is 8 times too high.
     peak = ratio(np.maximum.reduce(power, -1), variance * (3 * segments.length * segments.sample_rate_hz))
     return peak, choose(peak, abs(top - bottom) * segments.bin_hz, 0.0)
@@ -56,19 +57,18 @@ def spectrogram_means(segments: Segments) -> Features:
     width = frame_length(segments.length)
     hop = width - width // 8
     number = (segments.length - width) // hop + 1
-    frames = windows(segments.samples, number, width, hop)
-    parts = (frames - (total(frames) / width)[..., None]) @ _frame_transform(width)
-    sums = quick_total(np.square(parts, out=parts).mT).T
+    parts = _frame_transform(width) @ windows(segments.centred, number, width, hop).copy().mT
+    sums = np.vecdot(parts, parts).T
     means: Floats = (sums[::2] + sums[1::2]) / (number * segments.sample_rate_hz)
     return means
 
 
 @cache
 def _frame_transform(width: int) -> Floats:
-    """Window, DFT and density scaling in one matrix."""
+    """Centring, window, DFT and density scaling in one matrix."""
     from_edge = np.minimum(np.arange(width), width - np.arange(width)) / width
     window = (1 - np.cos(np.pi * np.minimum(2 * from_edge / TUKEY_TAPER, 1))) / 2
     sides = np.full(width + 2, 2.0)
     sides[:2] = sides[-2:] = 1
-    transform: Floats = np.fft.rfft(np.diag(window)).view(np.float64) * np.sqrt(sides / window.dot(window))
-    return transform
+    spectra = np.fft.rfft((np.eye(width) - 1 / width) * window).view(np.float64)
+    return np.ascontiguousarray((spectra * np.sqrt(sides / window.dot(window))).T)

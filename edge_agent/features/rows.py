@@ -38,9 +38,11 @@ def count(mask: Bools) -> PerRow:
     return np.count_nonzero(mask) if mask.ndim == 1 else np.count_nonzero(mask, axis=-1)
 
 
-def first(mask: Bools) -> PerRow:
-    """The index of the first True, or 0 where there is none."""
-    return int(mask.argmax()) if mask.ndim == 1 else mask.argmax(-1)
+def first_above(rising: Floats, level: PerRow, *, or_at: bool = False) -> PerRow:
+    """The first index at which a running sum is above the level, or 0 where it never is."""
+    if rising.ndim == 1:
+        return int(rising.searchsorted(level, "left" if or_at else "right")) % len(rising)
+    return (rising >= level[:, None] if or_at else rising > level[:, None]).argmax(-1)
 
 
 def column(values: PerRow) -> PerRow:

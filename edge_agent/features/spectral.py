@@ -11,7 +11,7 @@ from edge_agent.features.rows import (
     count,
     dot,
     each_row,
-    first,
+    first_above,
     quick_total,
     ramp,
     ratio,
@@ -46,13 +46,13 @@ def moments(segments: Segments) -> Features:
 def cumulative(segments: Segments) -> Features:
     """Where the running sum passes 50 % and 95 %, where it reaches 5 % and 95 %, and its gap to a line."""
     running = np.add.accumulate(segments.magnitude, -1)
-    end, whole, bin_hz = column(running.T[-1]), column(segments.magnitude_sum), segments.bin_hz
+    end, whole, bin_hz = running.T[-1], segments.magnitude_sum, segments.bin_hz
     return (
-        first(running > 0.5 * end) * bin_hz,
-        first(running > 0.95 * end) * bin_hz,
-        first(running >= 0.05 * whole) * bin_hz,
-        first(running >= 0.95 * whole) * bin_hz,
-        running.T[-1] * (segments.bins / 2) - quick_total(running),
+        first_above(running, 0.5 * end) * bin_hz,
+        first_above(running, 0.95 * end) * bin_hz,
+        first_above(running, 0.05 * whole, or_at=True) * bin_hz,
+        first_above(running, 0.95 * whole, or_at=True) * bin_hz,
+        end * (segments.bins / 2) - quick_total(running),
     )
 
 

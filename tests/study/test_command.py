@@ -106,7 +106,7 @@ def inspected_stations(data):
 
 
 def test_a_collapsed_autoencoder_costs_only_its_own_cell(tmp_path, monkeypatch):
-    monkeypatch.setattr(autoencoder, "_STARTS", 1)  # each start compiles the network anew
+    monkeypatch.setattr(autoencoder, "_STARTS", 2)
     simulate(tmp_path / "data", lives=2, strokes=1000, keep_every=10)
     stuck = np.load(tmp_path / "data/life-2.npy")
     np.save(tmp_path / "data/life-2.npy", np.repeat(stuck[:1], len(stuck), axis=0))

@@ -5,10 +5,12 @@ import pytest
 
 from edge_agent import features
 from edge_agent.force.views import View
+from trainer.cache import Cache
 from trainer.data import Reading, load_data
 from trainer.force.views import Described
-from trainer.parallel import HERE
+from trainer.parallel import HERE, Workers
 from trainer.stations import split_stations
+from trainer.study import outcome
 from trainer.study.grid import Grid
 from trainer.study.reductions import NoEmbedding, embed_alone
 from trainer.study.run import run_study
@@ -79,3 +81,12 @@ def test_components_of_known_features():
 def test_constant_features_give_no_plane():
     with pytest.raises(NoEmbedding, match="fewer than two features vary"):
         embed_alone("pca", described_as(np.ones((50, 4))), 0, Grid())
+
+
+def test_a_wider_study_computes_only_the_cells_that_the_cache_lacks(data, station, tmp_path, monkeypatch):
+    workers, methods = Workers(cache=Cache(tmp_path)), []
+    run_study(data, [station], Grid(("pca",), ("temporal",), ("stripping",)), workers)
+    monkeypatch.setattr(outcome, "_score_alone", lambda _, method, *rest: methods.append(method))
+    (study,) = run_study(data, [station], Grid(("pca",), ("temporal",), ("whole", "stripping")), workers)
+    assert methods == ["pca"]
+    assert [len(each.points) for each in study.outcomes.values()] == [0, 3]

@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 
 from tests.training.commands import trainer
@@ -23,3 +25,17 @@ def short_lives(tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated") / "short"
     trainer("simulate", "--out", folder, "--lives", 2, "--strokes", 500, "--keep-every", 5)
     return folder
+
+
+@pytest.fixture(scope="session")
+def fitted(tmp_path_factory):
+    """Gives the run and what was printed, and fits the same data and options only once."""
+
+    @cache
+    def fit(data, method="auto"):
+        run = tmp_path_factory.mktemp(method) / "run"
+        return run, trainer(
+            "fit", data, "--out", run, "--method", method, "--epochs", 40, "--wear-limit", 200
+        )
+
+    return fit

@@ -1,6 +1,7 @@
 """The commands on a real Dask cluster, which listens on loopback only."""
 
 import os
+import time
 
 import pytest
 from distributed import LocalCluster
@@ -11,16 +12,22 @@ from trainer import cluster, parallel
 from trainer.parallel import open_workers
 
 
-@pytest.fixture(scope="module")
-def local():
-    with LocalCluster(
+def on_loopback(**options):
+    return LocalCluster(
         n_workers=1,
         threads_per_worker=2,
+        protocol="tcp",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",  # where its health pages go
         scheduler_kwargs={"dashboard": False},
         worker_dashboard_address="127.0.0.1:0",
-    ) as running:
+        **options,
+    )
+
+
+@pytest.fixture(scope="module")
+def local():
+    with on_loopback() as running:
         yield running
 
 
@@ -71,3 +78,15 @@ def test_the_work_is_done_there_and_a_worker_with_other_code_is_refused(local, m
         open_workers(None, local.scheduler_address, None),
     ):
         pass
+
+
+def test_a_cluster_that_goes_away_is_reported():
+    with (
+        on_loopback(processes=False) as doomed,
+        pytest.raises(InputError, match="went away"),
+        open_workers(None, doomed.scheduler_address, None) as workers,
+    ):
+        results = workers.map(time.sleep, [(0.1,)] * 1000)
+        next(results)
+        doomed.close()
+        list(results)

@@ -43,18 +43,11 @@ print(json.dumps(answers))
 
 
 @pytest.fixture(scope="module")
-def exported(lives, tmp_path_factory):
+def exported(lives, fitted):
     @cache
     def export(method):
-        folder = tmp_path_factory.mktemp(method)
-        trainer(
-            "fit", lives, "--out", folder / "run", "--method", method, "--epochs", 40, "--wear-limit", 200
-        )
-        return (
-            folder / "run",
-            folder / "bundle",
-            trainer("export", folder / "run", "--out", folder / "bundle"),
-        )
+        run = fitted(lives, method)[0]
+        return run, run.parent / "bundle", trainer("export", run, "--out", run.parent / "bundle")
 
     return export
 

@@ -9,11 +9,16 @@ from hypothesis import strategies as st
 from edge_agent.errors import InputError
 from edge_agent.pipeline.commands import Inspect, Regrind
 from edge_agent.types import Stroke
+from edge_agent.wear.model import ForceModel, ModelSpec
 from tests.core.press import Tool, life
 from tests.training.commands import report, trainer
 from trainer.data import Reading, load_data, thin
+from trainer.force.auto import AutoFitter
+from trainer.options import FitOptions
+from trainer.parallel import HERE
 from trainer.replay import replay
 from trainer.run import load_run
+from trainer.stations import split_stations
 
 
 @pytest.fixture
@@ -31,13 +36,14 @@ def fit(data, tmp_path, *options):
     return report(tmp_path / "run")["stations"], printed
 
 
-def test_it_reports_its_error_beside_the_counters_and_the_papers(lives, tmp_path):
-    (station,), printed = fit(lives, tmp_path)
+def test_it_reports_its_error_beside_the_counters_and_the_papers(lives, fitted):
+    run, printed = fitted(lives)
+    (station,) = report(run)["stations"]
     assert station["rmse"] < 0.5 * min(station["counter_rmse"], station["paper_rmse"])
     assert station["validated"]
     assert "The signal beats a stroke counter" in printed
     assert "simulated" in printed
-    page = (tmp_path / "run" / "report.html").read_text()
+    page = (run / "report.html").read_text()
     assert page.count('<img src="data:image/svg+xml') == 3
     assert 'src="http' not in page
 
@@ -50,8 +56,8 @@ def test_it_says_so_where_the_signal_does_not_beat_the_counter(copy, tmp_path):
     assert "does NOT clearly beat" in printed
 
 
-def test_a_left_out_lifes_inspections_have_no_say_in_its_estimate(lives, copy, tmp_path):
-    (before,), _ = fit(lives, tmp_path)
+def test_a_left_out_lifes_inspections_have_no_say_in_its_estimate(lives, fitted, copy, tmp_path):
+    (before,) = report(fitted(lives)[0])["stations"]
     edit_inspections(
         copy, lambda rows: [row if "life-1" not in row else row.rsplit(",", 1)[0] + ",150" for row in rows]
     )
@@ -60,8 +66,9 @@ def test_a_left_out_lifes_inspections_have_no_say_in_its_estimate(lives, copy, t
     assert after["lives"][1]["final_wear"] != before["lives"][1]["final_wear"]
 
 
-def test_one_life_works_and_says_what_was_not_validated(new_life, tmp_path):
-    (station,), printed = fit(new_life, tmp_path)
+def test_one_life_works_and_says_what_was_not_validated(new_life, fitted):
+    run, printed = fitted(new_life)
+    (station,) = report(run)["stations"]
     assert (station["validated"], station["beats_counter"]) == (False, None)
     assert "nothing could be validated" in printed
 
@@ -80,8 +87,8 @@ def test_without_inspections_it_gives_an_index(copy, tmp_path):
     assert station["lives"][0]["final_index"] > 0
 
 
-def test_millimetres_give_the_same_model_as_micrometres(lives, copy, tmp_path):
-    (in_um,), _ = fit(lives, tmp_path)
+def test_millimetres_give_the_same_model_as_micrometres(lives, fitted, copy, tmp_path):
+    (in_um,) = report(fitted(lives)[0])["stations"]
     edit_inspections(
         copy,
         lambda rows: [f"{r.rsplit(',', 1)[0].upper()},{float(r.rsplit(',', 1)[1]) / 1000}" for r in rows],
@@ -152,9 +159,8 @@ def test_it_does_not_write_into_a_folder_of_other_files(copy):
         trainer("fit", copy, "--out", copy)
 
 
-def test_a_newer_or_damaged_run_is_refused(new_life, tmp_path):
-    fit(new_life, tmp_path)
-    run = tmp_path / "run"
+def test_a_newer_or_damaged_run_is_refused(new_life, fitted, tmp_path):
+    run = shutil.copytree(fitted(new_life)[0], tmp_path / "run")
     (run / "arrays.npz").write_bytes((run / "arrays.npz").read_bytes()[:999])
     with pytest.raises(InputError, match="damaged"):
         load_run(run)
@@ -174,13 +180,12 @@ def test_thinning_keeps_stroke_numbers_both_ends_and_its_budget(count, spacing):
 
 
 @pytest.mark.parametrize(("process", "rate_hz", "most_um"), [("fine", 1000, 4.5), ("shear", 10_000, 6.5)])
-def test_accuracy_on_outside_lives(outside_data, tmp_path, process, rate_hz, most_um):
+def test_accuracy_on_outside_lives(outside_data, process, rate_hz, most_um):
     folder = outside_data / "synthetic-lives" / process
-    fit(folder / "train", tmp_path, "--layout", "rows", "--sample-rate", rate_hz)
-    model, test = (
-        load_run(tmp_path / "run").float_model(),
-        load_data(folder / "test", Reading(rate_hz, "rows")),
-    )
+    train, test = (load_data(folder / part, Reading(rate_hz, "rows")) for part in ("train", "test"))
+    # The model that `fit` keeps, without the folds that only its report needs.
+    final = AutoFitter(train, split_stations(train)[0], FitOptions(), HERE).fit(range(len(train.lives)))
+    model = ForceModel("float", ModelSpec("auto", train.signal, (final.model,)), {"main": final.network})
     errors = {}
     for each in test.lives:
         value = replay(model, test.signal, each.strokes)["main"].value

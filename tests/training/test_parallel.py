@@ -90,3 +90,8 @@ def test_a_cluster_that_is_not_there_is_refused(monkeypatch):
         monkeypatch.setattr(parallel, "find_spec", lambda name: None)
         with pytest.raises(InputError, match="needs Dask"), open_workers(None, address, None):
             pass
+
+
+def test_a_worker_that_dies_is_reported():
+    with pytest.raises(InputError, match="Lower --jobs"):
+        list(Workers(jobs=2).map(os._exit, [(9,)] * 2))

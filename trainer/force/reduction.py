@@ -8,6 +8,7 @@ from sklearn.decomposition import PCA
 
 from edge_agent import features
 from edge_agent.errors import InputError
+from edge_agent.features.fourier import fast_length
 from edge_agent.force.phases import WHOLE, Span
 from edge_agent.force.views import View
 from edge_agent.pipeline.setup import Station
@@ -20,6 +21,9 @@ from trainer.options import FeatureTemplate
 from trainer.stations import StationLife
 
 _MOST_SIGNAL_POINTS = 1000
+_ANY_LENGTH_UP_TO = (
+    1000  # points; beyond, the FFT of an awkward length would be a fifth of the features' cost
+)
 # These jump with exact ties or with the last bit of a sample, so another CPU would give other answers.
 _BRITTLE = ("Entropy", "Spectral entropy", "ECDF Percentile")
 
@@ -46,7 +50,8 @@ class Segments:
 
     def _points(self, segment: str) -> int:
         start, stop = self.spans[segment]
-        return max(features.MIN_SAMPLES, round((stop - start) * self._unit_samples))
+        points = max(features.MIN_SAMPLES, round((stop - start) * self._unit_samples))
+        return fast_length(points) if points > _ANY_LENGTH_UP_TO else points
 
 
 @dataclass(frozen=True)
