@@ -62,8 +62,9 @@ def _write(path: Path, samples: Floats, repeats: int = 1) -> Path:
         from nptdms import ChannelObject, TdmsWriter
 
         with TdmsWriter(path) as writer:
-            for second in np.array_split(samples, len(samples) // RATE_HZ) * repeats:
-                writer.write_segment([ChannelObject("Press", f"F{i + 1}", second[:, i]) for i in range(2)])
+            seconds = np.array_split(samples, len(samples) // RATE_HZ) * repeats
+            for segment in [np.concatenate(seconds)] if path.stem == "defragmented" else seconds:
+                writer.write_segment([ChannelObject("Press", f"F{i + 1}", segment[:, i]) for i in range(2)])
     elif path.name == "v5.mat":
         from scipy.io import savemat
 
@@ -161,7 +162,7 @@ def _peak_bytes(*arguments: object) -> int:
 
 def memory() -> Iterator[Row]:
     samples = _samples(1_000_000)
-    for file in ("a.npy", "a.csv", "a.lvm", "a.parquet", "a.tdms", "v73.mat"):
+    for file in ("a.npy", "a.csv", "a.lvm", "a.parquet", "a.tdms", "defragmented.tdms", "v73.mat"):
         measured = []
         for repeats in (5, 25) if file.endswith(("npy", "parquet", "tdms", "mat")) else (2, 10):
             with tempfile.TemporaryDirectory() as name:

@@ -2,15 +2,15 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from natsort import natsorted
 
 from edge_agent.errors import InputError
 from edge_agent.force.detect import detect
-from edge_agent.readers import Recording, is_recording, open_recording, run_name
+from edge_agent.readers import run_name
+from edge_agent.readers.formats import may_be_recording
 from edge_agent.readers.index import find_index, read_index
 from edge_agent.types import Stroke
 from trainer.inspections import Inspection, Inspections, read_inspections
@@ -25,44 +25,14 @@ from trainer.lives import (
     thin,
 )
 from trainer.progress import progress
+from trainer.reading import Reading
 from trainer.recorded import is_recorded, load_recorded
 from trainer.toolroom.cut import cut_lives
-from trainer.toolroom.log import is_log, read_log
+from trainer.toolroom.log import find_logs, read_log
 
 __all__ = ["MIN_STROKES", "DataSet", "Life", "Reading", "load_data", "thin"]
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read recordings that do not say it themselves."""
-
-    sample_rate_hz: float | None = None
-    layout: str | None = None
-    channels: Sequence[str] = ()
-    cam: str | None = None
-    unit: str | None = None
-    tool: str | None = None  # whose lives, where the recordings are of several
-
-    def opener(self) -> Callable[[Path], Recording]:
-        """What holds for every file of a data set is noted once."""
-        noted: set[str] = set()
-
-        def open_it(path: Path) -> Recording:
-            recording = open_recording(
-                path,
-                sample_rate_hz=self.sample_rate_hz,
-                layout=self.layout,
-                channels=self.channels,
-                cam=self.cam,
-                unit=self.unit,
-            )
-            fresh = tuple(note for note in recording.origin.notes if note not in noted)
-            noted.update(fresh)
-            return replace(recording, origin=replace(recording.origin, notes=fresh))
-
-        return open_it
 
 
 def load_data(path: Path, reading: Reading) -> DataSet:
@@ -74,13 +44,12 @@ def load_data(path: Path, reading: Reading) -> DataSet:
     inspected = _only(
         [e for e in entries if e.is_file() and e.stem.casefold() in ("inspections", "inspection")]
     )
-    if toolroom := _only([entry for entry in entries if entry != inspected and is_log(entry)]):
-        entries.remove(toolroom)
-        data = cut_lives(read_log(toolroom), entries, inspected, reading.tool, reading.opener())
+    if toolroom := _only(find_logs([entry for entry in entries if entry != inspected])):
+        data = cut_lives(read_log(toolroom), inspected, reading)
     elif reading.tool is not None:
         raise InputError(f"{path} has no toolroom log that says which tool ran. Leave out --tool.")
     else:
-        data = _one_recording_a_life(path, _recordings(path, entries), inspected, reading)
+        data = _one_recording_a_life(path, _recordings(path, reading), inspected, reading)
     check_one_scale(data.lives)
     return data
 
@@ -91,14 +60,23 @@ def _only(tables: list[Path]) -> Path | None:
     return tables[0] if tables else None
 
 
-def _recordings(path: Path, entries: list[Path]) -> list[Path]:
+def _recordings(path: Path, reading: Reading) -> list[Path]:
     """An index stands for the files that it lists."""
-    found = [entry for entry in entries if is_recording(entry)] if path.is_dir() else [path]
+    found = reading.recordings_in(path) if path.is_dir() else [path]
     indexes = [entry for entry in found if entry.is_file() and entry != path and find_index(entry)]
     listed = {file.relative_to(path).parts[0] for index in indexes for file in read_index(index)[0]}
     found = [entry for entry in found if entry.name not in listed]
     if not found:
         raise InputError(f"{path} holds no recording. It needs one file or folder for each tool life.")
+    others = set(path.iterdir()) - set(found) if path not in found else set()
+    if unread := [
+        e.name
+        for e in natsorted(others)
+        if may_be_recording(e) and e.suffix != ".json" and e.name not in listed
+    ]:
+        log.warning(
+            "Passed over, as no recordings: %s.", ", ".join(unread[:10]) + " and more" * (len(unread) > 10)
+        )
     return found
 
 
@@ -121,9 +99,6 @@ def _one_recording_a_life(path: Path, files: list[Path], inspected: Path | None,
         life = Life(name, thin(found, MOST_STROKES, MOST_BYTES // len(files)))
         if len(life.strokes) < MIN_STROKES:
             hint = " If it has one stroke a row, pass --layout rows." if recording.layout == "stream" else ""
-            hint += " If each file is one stroke, put a life's files into a folder." * (
-                len(life.strokes) < 2 < len(files)
-            )
             raise InputError(
                 f"{recording.path} has {len(life.strokes)} strokes; a life needs {MIN_STROKES}.{hint}"
             )

@@ -24,7 +24,7 @@ _GERMAN = "Januar Februar März April Mai Juni Juli August September Oktober Nov
 
 class _Words(parser.parserinfo):
     MONTHS = [  # noqa: RUF012
-        (*english, german, german[:3])
+        (*english, german, german[:3])  # type: ignore[misc]
         for english, german in zip(parser.parserinfo.MONTHS, _GERMAN.split(), strict=True)
     ]
 

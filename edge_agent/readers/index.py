@@ -12,9 +12,10 @@ from edge_agent.readers.columns import read_named_table
 from edge_agent.readers.formats import FORMATS, is_table
 from edge_agent.readers.headings import fold
 from edge_agent.readers.roles import STROKE
-from edge_agent.readers.table import first_rows
+from edge_agent.readers.table import WORKBOOKS, first_rows
 
-_INDEX_NAME = re.compile(r"\D*|.*(look_?up|index|list).*", re.I)
+_INDEX_WORDS = "look_?up|index|list"
+_INDEX_NAME = re.compile(rf"\D*|.*({_INDEX_WORDS}).*", re.I)
 _TIME_OF_DAY = re.compile(r"[0-2]\d[0-5]\d[0-5]\d")
 
 
@@ -32,7 +33,9 @@ def _columns(path: Path) -> tuple[str, list[str]] | None:
     """The heading of the stroke numbers, and those of the columns that name recordings."""
     if not is_table(path):
         return None
-    with suppress(InputError):
+    # A workbook is never a recording, so its fault would otherwise go unsaid.
+    is_meant = path.suffix.lower() in WORKBOOKS and re.search(_INDEX_WORDS, path.stem, re.I)
+    with suppress(*() if is_meant else (InputError,)):
         rows = first_rows(path)
         for i, (_, cells) in enumerate(rows):
             if stroke := next((fold(cell) for cell in cells if STROKE.fullmatch(fold(cell))), None):

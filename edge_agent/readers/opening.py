@@ -118,7 +118,7 @@ def _of_stroke_files(
 
 def _origin(files: list[Path], first: Part, notes: list[str]) -> Origin:
     contents, chosen = first.contents, first.selection
-    uses = {**dict.fromkeys(chosen.columns, "force"), chosen.cam_column: "cam"}
+    uses = {chosen.cam_column: "cam"} | dict.fromkeys(chosen.columns, "force")
     columns = tuple(
         (heading or f"ch{i}", uses.get(i, "not used")) for i, heading in enumerate(contents.headings)
     )

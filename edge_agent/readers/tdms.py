@@ -1,13 +1,12 @@
 """NI's TDMS files, read a chunk at a time through npTDMS."""
 
 import re
-import struct
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from natsort import natsorted
@@ -20,10 +19,8 @@ from edge_agent.readers.contents import Contents, Layout
 from edge_agent.readers.facts import stated_date, stated_rate_hz, stated_unit, with_unit
 from edge_agent.readers.headings import SECONDS, fold
 from edge_agent.readers.libraries import library_errors
+from edge_agent.readers.tdms_segments import Segments, walk_segments
 
-_LEAD_IN_BYTES = 28
-_INTERLEAVED, _BIG_ENDIAN = 1 << 5, 1 << 6
-_INTERLEAVED_VALUES_A_READ = 1 << 21
 _PREVIEW = re.compile(r".* - Decimated Data_Level\d+")  # SignalExpress adds these for its own display
 _NO_DATE_BEFORE = np.datetime64("1980")  # a relative time is stored as a date in 1904
 
@@ -36,7 +33,7 @@ def read(path: Path, layout: Layout, wanted: Sequence[str | int]) -> Contents:
 def _open(path: Path, layout: Layout) -> Iterator[list[Array]]:
     # Given a path, npTDMS would trust the .tdms_index beside it, which may be of an older state.
     with library_errors(path, "TDMS"), path.open("rb") as raw:
-        interleaved = _walk_segments(path, raw)
+        segments = walk_segments(path, raw)
         with TdmsFile.open(raw) as file:
             groups = {
                 group.name: [each for each in group.channels() if len(each) and each.dtype.kind in "biufM"]
@@ -48,32 +45,11 @@ def _open(path: Path, layout: Layout) -> Iterator[list[Array]]:
                 yield _one_stroke_a_group(path, file, groups)
             else:
                 counts = Counter(channel.name for channel in channels)
-                yield [_array(file, each, counts[each.name] > 1, interleaved) for each in channels]
+                yield [_array(file, each, counts[each.name] > 1, segments) for each in channels]
 
 
-def _walk_segments(path: Path, raw: BinaryIO) -> bool:
-    """Whether any is interleaved. Refuses a file that ends within one, which npTDMS would read short."""
-    size, position, interleaved = path.stat().st_size, 0, False
-    while position + _LEAD_IN_BYTES <= size:
-        raw.seek(position)
-        tag, flags, _, length, _ = struct.unpack("<4sI4s8s8s", raw.read(_LEAD_IN_BYTES))
-        if tag != b"TDSm":
-            raise InputError(f"{path} is damaged or no TDMS file: no segment starts at byte {position:,}.")
-        interleaved |= bool(flags & _INTERLEAVED)
-        position += _LEAD_IN_BYTES + int.from_bytes(length, "big" if flags & _BIG_ENDIAN else "little")
-    if position != size:
-        raise InputError(f"{path} is truncated: its last segment was not written to the end.")
-    raw.seek(0)
-    return interleaved
-
-
-def _array(file: Any, channel: Any, with_group: bool, interleaved: bool) -> Array:
-    def chunks() -> Iterator[Values]:
-        if not interleaved:
-            return (chunk[:] for chunk in channel.data_chunks())
-        step = _INTERLEAVED_VALUES_A_READ  # `data_chunks` would take such a segment whole
-        return (channel.read_data(start, step) for start in range(0, len(channel), step))
-
+def _array(file: Any, channel: Any, with_group: bool, segments: Segments) -> Array:
+    chunks = partial(segments.chunks, file, channel, _properties(file, channel))
     shape, group = (len(channel),), channel.group_name
     if channel.dtype.kind == "M":
         first = channel[0]
@@ -108,10 +84,14 @@ def _one_stroke_a_group(path: Path, file: Any, groups: dict[str, list[Any]]) -> 
     ]
 
 
+def _properties(file: Any, channel: Any) -> dict[str, object]:
+    return {**file.properties, **file[channel.group_name].properties, **channel.properties}
+
+
 def _described(file: Any, channel: Any, name: str) -> tuple[str, float | None, str | None]:
     """Its heading, rate and date."""
     own = channel.properties
-    facts = {**file.properties, **file[channel.group_name].properties, **own}
+    facts = _properties(file, channel)
     step, step_unit = own.get("wf_increment"), fold(own.get("wf_xunit_string") or "s")
     rate_hz = stated_rate_hz(facts)
     if step and step > 0 and step != 1 and step_unit in SECONDS:  # LabVIEW writes 1 where it has no timing

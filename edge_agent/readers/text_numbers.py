@@ -71,7 +71,8 @@ def check_ending(table: Table) -> None:
     cells, widths = last.split(mark), {len(row) for row in rows}
     decimals = {_decimals(row[-1]) for row in rows}
     is_short = len(widths) == 1 and len(cells) < min(widths)
-    is_cut = len(rows) >= 20 and len(decimals) == 1 and _decimals(cells[-1]) < min(decimals)
+    is_padded = len(rows) >= 20 and len(decimals) == 1 and any(row[-1].endswith("0") for row in rows)
+    is_cut = is_padded and _decimals(cells[-1]) < min(decimals)
     if is_short or is_cut:
         raise InputError(f"{table.path} is truncated within its last line. Delete that line to use the rest.")
 

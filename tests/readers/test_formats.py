@@ -75,6 +75,18 @@ def test_a_tdms_file_that_ends_in_a_segment_s_lead_in(tmp_path):
         open_recording(tmp_path / "a.tdms")
 
 
+@pytest.mark.parametrize("samples_a_segment", [2500, 1250, 1000])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_large_tdms_segments(tmp_path, monkeypatch, samples_a_segment, channels):
+    monkeypatch.setattr("edge_agent.readers.tdms_segments._LARGE_SEGMENT_BYTES", 1000)
+    monkeypatch.setattr("edge_agent.readers.tdms_segments.VALUES_A_PIECE", 700)
+    if samples_a_segment == len(VALUES):  # defragmented, and so not to be read in npTDMS's chunks
+        monkeypatch.delattr("nptdms.TdmsChannel.data_chunks")
+    columns = {f"F{i}": VALUES[:, i] for i in range(channels)}
+    saving.save_tdms(tmp_path / "a.tdms", columns, 2000, "kN", samples_a_segment)
+    np.testing.assert_array_equal(samples_of(open_recording(tmp_path / "a.tdms")), VALUES[:, :channels])
+
+
 def test_interleaved_tdms(tmp_path):
     path = tmp_path / "a.tdms"
     saving.save_tdms(path, {"F1": VALUES[:, 0], "F2": VALUES[:, 1]}, 2000, "kN", len(VALUES))

@@ -116,3 +116,10 @@ def test_unnamed_units_that_differ_show_in_the_size_of_the_strokes(tmp_path, sca
         np.save(tmp_path / f"life-{i // 2}/{i}.npy", np.tile(LOAD * scale, (15, 1)))
     with pytest.raises(InputError, match=message):
         load_data(tmp_path, Reading(1000, "rows"))
+
+
+def test_a_folder_of_stroke_files_is_one_life_and_strays_are_named(punch, caplog):
+    assert [len(life.strokes) for life in load_data(punch / "Sensors", Reading(1000)).lives] == [24]
+    (punch.parent / "life-2.h5").touch()
+    assert [life.name for life in load_data(punch.parent, Reading(1000)).lives] == ["punch"]
+    assert "Passed over, as no recordings: life-2.h5." in caplog.text

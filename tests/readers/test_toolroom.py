@@ -47,8 +47,8 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def lives_of(shop, tool=None):
-    data = load_data(shop, Reading(RATE_HZ, tool=tool))
+def lives_of(shop, tool=None, layout=None):
+    data = load_data(shop, Reading(RATE_HZ, layout, tool=tool))
     lives = {
         life.name: (
             int(life.numbers[-1]),
@@ -143,3 +143,19 @@ def test_a_copy_of_a_shift_is_not_counted_twice(shop):
     save_shift(shop / "p7/2026-03-02_0600 copy.npy", (300, 40))
     with pytest.raises(InputError, match=r"before .* ends"):
         lives_of(shop)
+
+
+def test_strokes_that_carry_their_own_times(shop):
+    """As rows with a time column on one day, and as files with the time in their names on the next."""
+    for file in (shop / "p7").iterdir():
+        file.unlink()
+    runs = {2: ((300, 40), (200, 30)), 3: ((310, 25), (290, 35))}
+    strokes = {day: [(3 * i, s, kn) for i, (kn, n) in enumerate(runs[day]) for s in range(n)] for day in runs}
+    rows = (
+        f"02.03.2026 06:0{m}:{s:02}," + ",".join(f"{v:.1f}" for v in CYCLE * kn) for m, s, kn in strokes[2]
+    )
+    (shop / "p7/monday.csv").write_text("\n".join(rows))
+    (shop / "p7/tuesday").mkdir()
+    for minute, second, kn in strokes[3]:
+        np.save(shop / f"p7/tuesday/20260303_060{minute}{second:02}.npy", CYCLE * kn)
+    assert lives_of(shop, layout="rows") == CUT

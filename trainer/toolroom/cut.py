@@ -2,18 +2,18 @@
 
 import logging
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from edge_agent.errors import InputError
-from edge_agent.readers import Recording
 from edge_agent.readers.headings import fold
 from edge_agent.types import Floats, Ints, Stroke
 from trainer.inspections import DatedInspection, Inspections, read_dated_inspections
 from trainer.lives import MIN_STROKES, MOST_BYTES, MOST_STROKES, DataSet, Life, common_signal, thin
+from trainer.reading import Reading
 from trainer.toolroom.log import Log
 from trainer.toolroom.mounts import at_a_stop, mounts_of, unrecorded
 from trainer.toolroom.shifts import Press, find_presses
@@ -22,16 +22,10 @@ from trainer.toolroom.stretches import Stretch, divide, place
 logger = logging.getLogger(__name__)
 
 
-def cut_lives(
-    log: Log,
-    entries: list[Path],
-    inspected: Path | None,
-    tool: str | None,
-    open_it: Callable[[Path], Recording],
-) -> DataSet:
+def cut_lives(log: Log, inspected: Path | None, reading: Reading) -> DataSet:
     scale, readings = read_dated_inspections(inspected) if inspected else (None, [])
-    tool = _chosen_tool(log, readings, tool)
-    presses = find_presses(log, entries, tool, open_it)
+    tool = _chosen_tool(log, readings, reading.tool)
+    presses = find_presses(log, tool, reading)
     if not presses:
         raise InputError(f"{log.path.parent} holds no recording of a press in which {tool} was mounted.")
     signal = common_signal([recording for press in presses for _, recording in press.shifts])
@@ -59,7 +53,7 @@ def cut_lives(
             "Check the dates and the time zone."
         )
     moved_s = {entry.time_s: at_s for entry, at_s in zip(regrinds, regrinds_s, strict=True) if entry.has_time}
-    own = [reading for reading in readings if fold(reading.tool) == fold(tool)]
+    own = [each for each in readings if fold(each.tool) == fold(tool)]
     placed = [
         p
         for p in place(own, stretches, regrinds_s, moved_s, log.calendar)

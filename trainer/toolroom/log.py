@@ -40,7 +40,17 @@ class Log:
     entries: tuple[Entry, ...]  # in the order of time
 
 
-def is_log(path: Path) -> bool:
+def find_logs(entries: list[Path]) -> list[Path]:
+    """Among hundreds of files, only the unnumbered ones are opened."""
+    few = len(entries) < 200
+    return [
+        each
+        for each in entries
+        if (few or re.fullmatch(r"\D*|.*(log|tool).*", fold(each.stem))) and _is_log(each)
+    ]
+
+
+def _is_log(path: Path) -> bool:
     """Whatever it is called, if it has the columns. A file called toolroom is one in any case."""
     if not is_table(path):
         return False

@@ -2,11 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from natsort import natsorted
 
 from edge_agent.errors import InputError
 from edge_agent.force.detect import detect
@@ -15,6 +13,7 @@ from edge_agent.readers.events import SLACK_S
 from edge_agent.readers.headings import fold
 from edge_agent.types import Block, Gap, Stroke
 from trainer.progress import progress
+from trainer.reading import Reading
 from trainer.toolroom.log import Log
 
 _OVERLAP_S = 60  # a name may give the start to the minute
@@ -51,28 +50,31 @@ class Press:
             before = recording.path
 
 
-def find_presses(
-    log: Log, entries: list[Path], tool: str, open_it: Callable[[Path], Recording]
-) -> list[Press]:
+def find_presses(log: Log, tool: str, reading: Reading) -> list[Press]:
     """Those in which the tool ran. A recording belongs to the press that its folder or its name gives."""
     mounts = [entry for entry in log.entries if entry.event == "mount"]
     names = list(dict.fromkeys(mount.press for mount in mounts))
     presses = {mount.press: Press(mount.press) for mount in mounts if mount.tool == tool}
-    for entry in entries:
-        if entry.is_dir() and fold(entry.name) in names:
-            name, paths = fold(entry.name), _shifts_in(entry)
-        elif is_recording(entry):
-            name, paths = _press_of(entry, names), [entry]
-        else:
+    open_it = reading.opener()
+    for entry in reading.recordings_in(log.path.parent) + _nested(log.path.parent, names):
+        if entry == log.path:
             continue
+        of_press = entry.is_dir() and fold(entry.name) in names
+        name = fold(entry.name) if of_press else _press_of(entry, names)
+        paths = reading.recordings_in(entry) if of_press else [entry]
         for path in paths if name in presses else ():
             recording = open_it(path)
             presses[name].shifts.append((_start_s(log, recording), recording))
     return [press for press in presses.values() if press.shifts]
 
 
-def _shifts_in(folder: Path) -> list[Path]:
-    return [entry for entry in natsorted(folder.iterdir()) if is_recording(entry)]
+def _nested(folder: Path, names: list[str]) -> list[Path]:
+    """The folders of presses that hold only further folders."""
+    return [
+        each
+        for each in folder.iterdir()
+        if each.is_dir() and fold(each.name) in names and not is_recording(each)
+    ]
 
 
 def _press_of(path: Path, names: list[str]) -> str:
