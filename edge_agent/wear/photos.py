@@ -13,7 +13,7 @@ from edge_agent.wear.growth import Evidence
 _LIVES_STROKES = (1e2, 3e2, 3e3, 3e4, 3e5, 3e6)
 _SLOPE_SPREAD = 2.0  # in ranges a life: at the start, and of its wander over one life
 _SCORE_KEPT = 0.98  # from photo to photo, so that run-in and steady wear can each have their filter
-_GATE_SPREADS = 4.0
+_GATE_SPREADS = 3.0  # a step that passed for a slope would be overshot
 _LASTING_STRAYS = 5
 _FEWEST_PHOTOS = 3  # a single one may be a stray
 _STALE_SHARE = 0.25  # of the range: a spread beyond this tells nothing
@@ -56,7 +56,7 @@ def follow(trend: PhotoTrend | None, photo: Evidence, stroke: int, scale: PhotoS
     # Where nothing counts strokes, the photos stand in for them.
     lines = [_ahead(line, max(1, stroke - trend.stroke)) for line in trend.lines]
     level, variance = _blend(lines)
-    if (photo.value - level) ** 2 > _GATE_SPREADS**2 * (variance + photo.variance + scale.bias_spread**2):
+    if (photo.value - level) ** 2 > _GATE_SPREADS**2 * (variance + photo.variance):
         trend.strays += 1
         return _start(photo, stroke, scale) if trend.strays >= min(_LASTING_STRAYS, trend.photos) else trend
     lines = [_corrected(line, photo) for line in lines]
@@ -103,7 +103,7 @@ def _corrected(line: Line, photo: Evidence) -> Line:
     likelihood = math.exp(-min(surprise**2 / variance, 50) / 2) / math.sqrt(variance)
     return Line(
         level + level_variance / variance * surprise,
-        slope + covariance / variance * surprise,
+        max(0.0, slope + covariance / variance * surprise),  # use does not sharpen a tool
         level_variance * photo.variance / variance,
         covariance * photo.variance / variance,
         max(0.0, slope_variance - covariance**2 / variance),

@@ -123,6 +123,19 @@ def test_a_regrind_starts_afresh(told):
     assert tool.alarms("wear_limit") == [True, False]
 
 
+@pytest.mark.parametrize("step_um", [-40, 40])
+def test_a_step_in_the_photos_is_not_overshot(step_um):
+    tool = Watched(force=False)
+    values = [tool.sees(um, elapsed=10).value for um in [80] * 60 + [80 + step_um] * 20]
+    assert max(abs(value - 80) for value in values if value) == pytest.approx(40, abs=1)
+
+
+def test_noise_alone_is_not_taken_for_wear():
+    tool = Watched(force=False)
+    values = [tool.sees(um, elapsed=10).value for um in np.random.default_rng(0).normal(80, 8, 1500).tolist()]
+    assert np.mean(values[100:]) == pytest.approx(80, abs=1)
+
+
 def test_a_dead_camera_fades_out():
     tool = Watched()
     widths = [(wear := tool.cuts(500)).camera.high - wear.camera.low]
