@@ -220,3 +220,28 @@ def test_rechunking_keeps_the_values(lengths, rows):
     values = np.arange(sum(lengths))
     pieces = list(rechunked(np.split(values, np.cumsum(lengths, dtype=int)), rows))
     assert [each.tolist() for each in pieces] == [values[i : i + rows].tolist() for i in values[::rows]]
+
+
+def test_a_tdms_channel_of_time_stamps_gives_rate_and_start(tmp_path):
+    times = np.datetime64("2026-03-04T05:00") + np.arange(100) * np.timedelta64(500, "us")
+    saving.save_tdms(tmp_path / "a.tdms", {"Stamp": times, **FORCE}, 1, "kN")
+    recording = open_recording(tmp_path / "a.tdms")
+    assert (recording.signal, recording.origin.date) == (
+        Signal(2000, ("Force",), "kN"),
+        "2026-03-04T05:00:00.000000Z",
+    )
+
+
+def test_a_matlab_matrix_with_named_columns(tmp_path):
+    names, units = np.array(["Weg", "left", "right"], object), np.array(["mm", "N", "kN"], object)
+    scipy.io.savemat(tmp_path / "a.mat", {"x": VALUES, "channels": names, "units": units, "dt": 0.0005})
+    recording = open_recording(tmp_path / "a.mat")
+    assert recording.signal == Signal(2000, ("left", "right"), "kN")
+    np.testing.assert_allclose(samples_of(recording), VALUES[:, 1:] / [1000, 1])
+
+
+def test_the_dates_of_a_folder_s_files_show_a_gap(tmp_path):
+    for i, time in enumerate(["06:00:00", "06:00:00.1", "14:00:00.2"]):
+        (tmp_path / f"{i}.lvm").write_text(lvm_header() + lvm_segment(FORCE, 1000, "kN", time=time))
+    gaps = [event.duration_s for event in open_recording(tmp_path).events() if isinstance(event, Gap)]
+    assert gaps == [pytest.approx(8 * 3600)]

@@ -176,3 +176,24 @@ def test_any_text_is_read_or_refused_with_a_sentence(tmp_path_factory, lines, se
     with suppress(InputError):
         recording = opened(tmp_path_factory.getbasetemp(), text, layout=layout, sample_rate_hz=1)
         assert not any(np.isinf(e.samples).any() for e in recording.events() if not isinstance(e, Gap))
+
+
+@pytest.mark.parametrize(
+    "title", ["Abtastrate;25.600 Hz", "# Sampling rate (kHz): 25,6", "fs = 25600", "dt [ms];0,0390625"]
+)
+def test_a_title_row_gives_the_rate(tmp_path, title):
+    text = f"{title}\nF;G\n" + "".join(f"{a};{b}\n" for a, b in FORCE).replace(".", ",")
+    assert opened(tmp_path, text).signal.sample_rate_hz == 25_600
+
+
+def test_midnight_is_no_gap(tmp_path):
+    times = [f"23:59:59.{i}" for i in range(900, 1000)] + [f"00:00:00.{i:03}" for i in range(100)]
+    assert len(list(opened(tmp_path, "time,F\n" + "".join(f"{t},1.5\n" for t in times)).events())) == 1
+
+
+@pytest.mark.parametrize("has_arrow", [True, False])
+def test_either_parser_gives_the_same_numbers(tmp_path, monkeypatch, has_arrow):
+    monkeypatch.setattr("edge_agent.readers.text_numbers._HAS_ARROW", has_arrow)
+    monkeypatch.setattr("edge_agent.readers.text_numbers._WORTH_ARROW_CHARACTERS", 0)
+    text = "a;b\n" + "".join(f"{a / 7};{b / 7}\n" for a, b in FORCE).replace(".", ",")
+    np.testing.assert_array_equal(samples(opened(tmp_path, text, sample_rate_hz=1000)), FORCE / 7)
