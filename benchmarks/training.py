@@ -82,7 +82,8 @@ def pca() -> Iterator[Row]:
             f"`trainer fit --method pca`, {count:,} simulated strokes of {sample.shape[1]:,} samples; every "
             "stroke, five segments of its loaded part, the 138 sound features",
             f"{ours_s:.1f} s",
-            f"{theirs_s:.0f} s: {fixed_s:.1f} s, and {1e3 * stroke_s:.1f} ms a stroke as timed on {len(sample)}",
+            f"{theirs_s:.0f} s, scaled: {fixed_s:.1f} s once, and {1e3 * stroke_s:.1f} ms a stroke as timed "
+            f"on {len(sample)}",
             theirs_s / ours_s,
         )
         yield same_features(sample[::5], cuts, rate_hz)

@@ -90,7 +90,9 @@ def _score(
         return replace(
             score,
             counters=counters(trained_on, calibration.growth, curve.strokes),
-            paper=paper.baseline(trained_on, life, curve.strokes) if paper else None,
+            paper=paper.baseline(trained_on, life, curve.strokes, calibration.growth.wear[0])
+            if paper
+            else None,
         )
     return score
 

@@ -1,22 +1,18 @@
 """A training run on disk: the float model, the options that made it, and strokes for export to replay."""
 
-import json
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from edge_agent.bundle.manifest import ARRAYS, RUN_FILE
-from edge_agent.errors import InputError
-from edge_agent.plain import Array, check_format, from_plain, to_plain
+from edge_agent.bundle.manifest import RUN_FILE
+from edge_agent.plain import Array
 from edge_agent.types import Stroke
 from edge_agent.wear.model import ForceModel, ModelSpec
 from trainer.data import DataSet, Life, thin
 from trainer.force.dense import Dense, Fitted
 from trainer.options import FitOptions
-from trainer.output import made_by, npz_bytes
+from trainer.output import made_by
+from trainer.run_files import read_run, stored_run
 
 RUN_FORMAT = 1
 _REPLAYED_LIVES = 3
@@ -67,18 +63,8 @@ def _kept(life: Life, unrecorded: int) -> tuple[KeptStroke, ...]:
 
 
 def run_files(run: Run) -> dict[str, bytes]:
-    document, arrays = to_plain(run, RUN_FORMAT)
-    return {ARRAYS: npz_bytes(arrays), RUN_FILE: json.dumps(document).encode()}
+    return stored_run(run, RUN_FILE, RUN_FORMAT)
 
 
 def load_run(folder: Path) -> Run:
-    what = f"The run {folder}"
-    if not (folder / RUN_FILE).is_file():
-        raise InputError(f"{folder} is not a run: it has no {RUN_FILE}. A run is what `trainer fit` writes.")
-    try:
-        document = json.loads((folder / RUN_FILE).read_bytes())
-        check_format(document, RUN_FORMAT, what)
-        with np.load(folder / ARRAYS, allow_pickle=False) as arrays:
-            return from_plain(Run, document, dict(arrays), RUN_FORMAT, what)
-    except (ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{what} is damaged ({error}). Run `trainer fit` again.") from None
+    return read_run(Run, folder, RUN_FILE, RUN_FORMAT, "fit")

@@ -80,6 +80,7 @@ def test_a_new_tools_wear_is_assumed_aloud_or_given_where_lives_were_measured_on
     assert misses_um(run)[0] - 50 < -30
     run, (score,) = fit(data, FitOptions(new_wear=70))
     assert rms(misses_um(run) - 50) < 12 and not score.notes
+    assert score.lives[0].counters["straight line"][0] == pytest.approx(70, abs=10)
     with pytest.raises(InputError, match="in their unit"):
         fit(data, FitOptions(new_wear=7000))
 

@@ -9,14 +9,17 @@ from edge_agent.wear.growth import Growth
 from trainer.stations import StationLife
 
 
-def scaled_to_wear(lives: Sequence[StationLife], readings: Sequence[Floats], held_out: Floats) -> Floats:
+def scaled_to_wear(
+    lives: Sequence[StationLife], readings: Sequence[Floats], held_out: Floats, new_wear: float = 0.0
+) -> Floats:
     """`held_out` through the straight line that best takes the lives' readings to their inspections."""
     inspected = [
         np.interp(life.inspected_at, life.numbers, each) for life, each in zip(lives, readings, strict=True)
     ]
     x, wear = np.concatenate(inspected), np.concatenate([life.inspected_wear for life in lives])
-    if np.ptp(x) == 0:  # one inspection: the line starts from no wear
-        x, wear = np.append(x, 0), np.append(wear, 0)
+    # Through inspections at the regrind alone the line would be flat, and right at each of them.
+    if not any(np.ptp(life.inspected_at) for life in lives):
+        x, wear = np.append(x, [each[0] for each in readings]), np.append(wear, [new_wear] * len(lives))
     offset, gain = np.linalg.lstsq(np.column_stack([np.ones(len(x)), x]), wear)[0]
     scaled: Floats = offset + gain * held_out
     return scaled
@@ -26,7 +29,9 @@ def counters(lives: Sequence[StationLife], growth: Growth, strokes: Floats) -> d
     """Wear from the count since a regrind alone, in each of the ways that a plant might try."""
     counted = [life for life in lives if life.from_new]
     lines = {
-        name: scaled_to_wear(counted, [life.numbers**power for life in counted], strokes**power)
+        name: scaled_to_wear(
+            counted, [life.numbers**power for life in counted], strokes**power, growth.wear[0]
+        )
         for name, power in (("straight line", 1.0), ("square root", 0.5))
         if counted
     }

@@ -101,7 +101,7 @@ class PaperFitter:
         return response(readings, [life.inspected_wear for life in self.lives])[2]
 
     def baseline(
-        self, trained_on: Sequence[StationLife], life: StationLife, strokes: Floats
+        self, trained_on: Sequence[StationLife], life: StationLife, strokes: Floats, new_wear: float
     ) -> Floats | None:
         """The estimator on `life`, through a straight line to the others' inspections."""
         position = {each.name: i for i, each in enumerate(self.lives)}
@@ -110,7 +110,7 @@ class PaperFitter:
             return None
         readings = self._readings(chosen)[1]
         own = np.interp(strokes, life.numbers, readings[position[life.name]])
-        return scaled_to_wear([self.lives[i] for i in chosen], [readings[i] for i in chosen], own)
+        return scaled_to_wear([self.lives[i] for i in chosen], [readings[i] for i in chosen], own, new_wear)
 
     def _readings(self, chosen: Sequence[int]) -> tuple[estimators.Blend, list[Floats]]:
         """The estimator as scaled on the chosen lives, and its readings on all."""
