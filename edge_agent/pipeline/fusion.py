@@ -15,10 +15,11 @@ _INTERVAL_SPREADS = 1.645  # to either side, for 90 %
 _DISAGREE_SPREADS, _AGREE_SPREADS = 4.0, 2.5
 _HARMLESS_SHARE = 0.1  # of a life's wear: a smaller difference is never worth an alarm
 _INSPECTION_LASTS_LIVES = 0.1
+_MEMORY_LIVES = 0.5
 
 
 def with_camera(station: Station, state: StationState, by_force: Wear) -> Wear:
-    """Also notes in `state` whether the two disagree."""
+    """Also notes in `state` how far apart the two are."""
     scale = station.photo_scale
     seen = photos.estimate(state.photos, state.stroke, scale) if scale else None
     if scale is None or seen is None:
@@ -49,12 +50,16 @@ def _fused(wear: Wear, force: Estimate, camera: Estimate, state: StationState, g
         _AGREE_SPREADS if state.disagree else _DISAGREE_SPREADS
     )
     state.disagree = abs(apart) > max(allowed, _HARMLESS_SHARE * growth.wear_range / (1 + state.disagree))
+    usually_apart = _mean_difference(state, apart, growth)
     if state.disagree:
         # One of them is wrong, whatever its own spread says. Only a recent inspection tells which.
         value = force.value if _just_inspected(state, growth) else force.value + apart / 2
         low, high = min(force.low, camera.low), max(force.high, camera.high)
     else:
-        value = force.value + share * apart
+        # A camera's error changes with each coil, so the weaker it is, the more its average counts.
+        present = min(1.0, 2 * share)
+        shift = share * (present * apart + (1 - present) * usually_apart)
+        value = force.value + min(max(shift, min(apart, 0)), max(apart, 0))
         # The force's interval may be lopsided, and keeps its shape.
         low, high = (value + (end - force.value) * math.sqrt(1 - share) for end in (force.low, force.high))
     fewest, remaining, most = _remaining(wear, force, (high, value, low), growth)
@@ -69,6 +74,21 @@ def _fused(wear: Wear, force: Estimate, camera: Estimate, state: StationState, g
         force=force,
         camera=camera,
     )
+
+
+def _mean_difference(state: StationState, apart: float, growth: Growth) -> float:
+    """Takes `apart` in once for each photo. An inspection or a disagreement starts the mean afresh."""
+    trend = state.photos
+    assert trend
+    mean, first, last = trend.difference or (apart, state.stroke, state.stroke)
+    if state.disagree or state.anchor.stroke >= first:
+        trend.difference = None
+        return apart
+    if trend.stroke > last:
+        remembered = min(trend.stroke - first, _MEMORY_LIVES * growth.life_strokes)
+        mean, last = mean + (apart - mean) * min(1.0, (trend.stroke - last) / remembered), trend.stroke
+    trend.difference = photos.Difference(mean, first, last)
+    return mean
 
 
 def _just_inspected(state: StationState, growth: Growth) -> bool:

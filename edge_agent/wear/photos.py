@@ -5,7 +5,7 @@ bank of Kalman filters on level and slope, each for another length of life. The 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from edge_agent.wear.growth import Evidence
@@ -16,6 +16,7 @@ _SCORE_KEPT = 0.98  # from photo to photo, so that run-in and steady wear can ea
 _GATE_SPREADS = 3.0  # a step that passed for a slope would be overshot
 _LASTING_STRAYS = 5
 _FEWEST_PHOTOS = 3  # a single one may be a stray
+_BIAS_MARGIN = 1.5  # the bias was measured as a mean over stretches of life, and on the training strips
 _STALE_SHARE = 0.25  # of the range: a spread beyond this tells nothing
 
 
@@ -40,6 +41,14 @@ class Line(NamedTuple):
     weight: float = 1.0
 
 
+class Difference(NamedTuple):
+    """By how much the photos have read above the force, on average between two strokes."""
+
+    mean: float
+    first: int
+    last: int
+
+
 @dataclass
 class PhotoTrend:
     stroke: int  # of the latest photo that was taken in
@@ -47,6 +56,7 @@ class PhotoTrend:
     photos: int = 1
     strays: int = 0  # photos in a row that did not fit
     offset: float = 0.0  # to the latest inspection
+    difference: Difference | None = None  # kept for the fusion; the trend never reads it
 
 
 def follow(trend: PhotoTrend | None, photo: Evidence, stroke: int, scale: PhotoScale) -> PhotoTrend:
@@ -62,7 +72,9 @@ def follow(trend: PhotoTrend | None, photo: Evidence, stroke: int, scale: PhotoS
     lines = [_corrected(line, photo) for line in lines]
     total = sum(line.weight for line in lines)
     lines = [Line(*map(_short, line._replace(weight=line.weight / total))) for line in lines]
-    return PhotoTrend(max(stroke, trend.stroke), tuple(lines), trend.photos + 1, 0, trend.offset)
+    return replace(
+        trend, stroke=max(stroke, trend.stroke), lines=tuple(lines), photos=trend.photos + 1, strays=0
+    )
 
 
 def estimate(trend: PhotoTrend | None, stroke: int, scale: PhotoScale) -> Evidence | None:
@@ -72,7 +84,7 @@ def estimate(trend: PhotoTrend | None, stroke: int, scale: PhotoScale) -> Eviden
     level, variance = _blend([_ahead(line, max(0, stroke - trend.stroke)) for line in trend.lines])
     if variance > (_STALE_SHARE * (scale.highest - scale.lowest)) ** 2:
         return None
-    return Evidence(max(0.0, level + trend.offset), variance + scale.bias_spread**2)
+    return Evidence(max(0.0, level + trend.offset), variance + (_BIAS_MARGIN * scale.bias_spread) ** 2)
 
 
 def _start(photo: Evidence, stroke: int, scale: PhotoScale) -> PhotoTrend:

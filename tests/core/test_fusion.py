@@ -51,7 +51,16 @@ def test_the_surer_sensor_has_more_say():
         shares.append((wear.value - wear.force.value) / (wear.camera.value - wear.force.value))
         assert wear.high - wear.low < min(each.high - each.low for each in (wear.force, wear.camera))
         assert wear.remaining_low <= wear.remaining_strokes <= wear.remaining_high
-    assert 0 < shares[1] < 0.3 and 0.6 < shares[0] < 1
+    assert 0 < shares[1] < 0.1 and 0.5 < shares[0] < 1
+
+
+def test_a_weak_camera_moves_the_figure_by_its_lasting_difference():
+    lasting, recent = (Watched(scale=replace(RADIUS, bias_spread=8)) for _ in range(2))
+    lasting.cuts(1000, lambda um: (um + 20,))
+    recent.cuts(1000)
+    wears = [tool.cuts(1200, lambda um: (um + 20,)) for tool in (lasting, recent)]
+    shifts = [wear.value - wear.force.value for wear in wears]
+    assert 0 < shifts[1] < 0.6 * shifts[0]
 
 
 def test_a_camera_that_reads_more_wear_shortens_the_remaining_life():
