@@ -153,18 +153,16 @@ class Monitor:
         )
 
 
-def fit_autoencoder(inputs: np.ndarray, epochs: int = 300, seed: int = 0) -> tuple[Any, list[float]]:
-    """The Keras model and each epoch's loss. `inputs` are cleaned strokes, scaled to within -1 and 1."""
+def fit_autoencoder(inputs: np.ndarray, first_weights: Sequence[np.ndarray], epochs: int = 300) -> Any:
+    """`inputs` are cleaned strokes within -1 and 1. The first weights are given, since luck is in them."""
     import keras
 
-    keras.utils.set_random_seed(seed)
-    # Without a bias to start from, the two units of the bottleneck often die, and any loss is easy to match.
-    hidden = [
-        keras.layers.Dense(units, "relu", bias_initializer=keras.initializers.Constant(bias))
-        for units, bias in ((15, 0), (2, 2), (15, 0))
-    ]
+    keras.utils.set_random_seed(0)
+    hidden = [keras.layers.Dense(units, "relu") for units in (15, 2, 15)]
     model = keras.Sequential(
         [keras.Input(inputs.shape[1:]), *hidden, keras.layers.Dense(inputs.shape[1], "tanh")]
     )
+    model.set_weights(first_weights)
     model.compile("adam", "mse")
-    return model, model.fit(inputs, inputs, batch_size=50, epochs=epochs, verbose=0).history["loss"]
+    model.fit(inputs, inputs, batch_size=50, epochs=epochs, verbose=0)
+    return model

@@ -124,7 +124,7 @@ def same_features(sample: np.ndarray, cuts: np.ndarray, rate_hz: float) -> Row:
 
 
 def autoencoder() -> Iterator[Row]:
-    """Both get the same centred strokes. Building and compiling are timed, and importing is not."""
+    """Both get the same centred strokes and first weights. Building and compiling are timed, and importing is not."""
     import_tensorflow()
     for strokes_a_life, epochs in ((300, 300), (3_000, 100)):
         with simulated(fine_blanking(strokes_a_life)) as data:
@@ -138,15 +138,17 @@ def autoencoder_rows(inputs: np.ndarray, epochs: int) -> Iterator[Row]:
     def loss(model: Callable[[np.ndarray], np.ndarray]) -> float:
         return float(np.mean(np.square(model(inputs) - inputs)))
 
-    start = time.perf_counter()
-    with quiet():
-        theirs = papers_stack.fit_autoencoder(inputs, epochs)[0]
-    theirs_s, aim = time.perf_counter() - start, loss(theirs)
+    start, random = time.perf_counter(), np.random.default_rng([0, 0])
+    network = Autoencoder(inputs.shape[1])
+    network.start_afresh(random)
+    times_s, losses = [time.perf_counter() - start], [np.inf]
 
     start = time.perf_counter()
-    network = Autoencoder(inputs.shape[1])
-    training = network.epochs(inputs, np.random.default_rng([0, 0]))
-    times_s, losses = [time.perf_counter() - start], [np.inf]
+    with quiet():
+        theirs = papers_stack.fit_autoencoder(inputs, network.model.get_weights(), epochs)
+    theirs_s, aim = time.perf_counter() - start, loss(theirs)
+
+    training = network.epochs(inputs, random)
     while len(losses) <= epochs or (min(losses) > aim and len(losses) <= 4 * epochs):
         times_s.append(times_s[-1] + seconds(next, training))
         losses.append(loss(network.model) if len(losses) % 5 == 0 else np.inf)

@@ -39,14 +39,16 @@ class Autoencoder:
         # A batch is far too small to pay for a call from Python, so a whole epoch is compiled.
         self._compiled = tf.function(self._epoch, jit_compile=True, autograph=False)
 
-    def epochs(self, inputs: Floats, random: np.random.Generator) -> Iterator[None]:
-        """Starts afresh, and trains one more epoch at each step."""
+    def start_afresh(self, random: np.random.Generator) -> None:
         glorot, weights = self._tf.keras.initializers.GlorotUniform, []
         for above, units in pairwise(self._sizes):
             weights += [glorot(int(random.integers(2**31)))((above, units)), np.zeros(units)]
         weights[3] += _BOTTLENECK_BIAS
         self.model.set_weights(weights)
         self._optimizer.set_weights(self._untrained)
+
+    def epochs(self, inputs: Floats, random: np.random.Generator) -> Iterator[None]:
+        """Trains one more epoch at each step."""
         count, batches = len(inputs), -(-len(inputs) // _BATCH)
         room = 2 ** batches.bit_length()  # each new shape would be compiled anew
         strokes = self._tf.constant(np.resize(inputs, (room * _BATCH, inputs.shape[1])), "float32")
@@ -88,7 +90,9 @@ def train_encoder(inputs: Floats, epochs: int, seed: int) -> Dense:
     inputs = inputs[:: -(-len(inputs) // _MOST_STROKES)].astype(np.float32)
     network = _autoencoder(inputs.shape[1])
     for start in range(_STARTS):
-        training = network.epochs(inputs, np.random.default_rng([seed, start]))
+        random = np.random.default_rng([seed, start])
+        network.start_afresh(random)
+        training = network.epochs(inputs, random)
         for epoch in progress(range(1, epochs + 1), "Training the autoencoder"):
             next(training)
             if (epoch % _CHECK_EVERY == 0 or epoch == epochs) and collapsed(network.encoder()(inputs)):
