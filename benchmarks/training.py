@@ -124,7 +124,7 @@ def same_features(sample: np.ndarray, cuts: np.ndarray, rate_hz: float) -> Row:
 
 
 def autoencoder() -> Iterator[Row]:
-    """Both get the same centred strokes and first weights. Building and compiling are timed, and importing is not."""
+    """Both get the same strokes and first weights. Building and compiling are timed, importing is not."""
     import_tensorflow()
     for strokes_a_life, epochs in ((300, 300), (3_000, 100)):
         with simulated(fine_blanking(strokes_a_life)) as data:
