@@ -10,6 +10,7 @@ from edge_agent.types import Floats, Pixels
 _MARGIN = 0.5  # of what the poorest training pictures show
 _CLOSEST = 0.8
 _POOREST = 0.005  # a few bad pictures among the training set must not open the guards
+_MANY = 20  # among fewer pictures, none can be told to be bad
 
 
 class Look(NamedTuple):
@@ -31,7 +32,7 @@ class Guards:
     @classmethod
     def learn(cls, looks: Floats) -> "Guards":
         """`looks` is (pictures, 4)."""
-        poorest = np.quantile(looks, _POOREST, axis=0, method="higher")
+        poorest = np.quantile(looks, _POOREST, axis=0, method="higher" if len(looks) >= _MANY else "lower")
         # Clipping and blur destroy what the model measures, which dim light does not. So where the pictures
         # are much alike, those two guards lie only as far beyond the poorest as that lies from the median.
         alike = Look(*(poorest / np.median(looks, axis=0).clip(1e-9)).clip(_MARGIN, _CLOSEST).tolist())

@@ -13,7 +13,6 @@ from edge_agent.bundle import load_bundle, load_vision
 from edge_agent.bundle.manifest import bundle_id
 from edge_agent.errors import InputError
 from edge_agent.simulator.parts import render_empty, render_part
-from tests.core.press import MODELS
 from tests.images.kit import classify, save, texture
 from tests.training.commands import report, trainer
 
@@ -127,8 +126,6 @@ def test_views_give_one_answer_without_the_flagged_one(folder, tmp_path):
 def test_the_wrong_folder_as_a_model_is_explained(folder):
     with pytest.raises(InputError, match="is a training run"):
         classify("a.png", "--model", folder / "run")
-    with pytest.raises(InputError, match="has no vision model"):
-        classify("a.png", "--model", MODELS / "fine")
 
 
 def test_the_test_vectors_catch_other_preprocessing(folder, monkeypatch):
@@ -140,12 +137,15 @@ def test_the_test_vectors_catch_other_preprocessing(folder, monkeypatch):
         load_bundle(folder / "bundle")
 
 
-def test_a_bundle_without_a_model_is_refused(folder, tmp_path):
+@pytest.mark.parametrize(
+    ("parts", "cause"), [(["vision"], "has no vision model"), (["force", "vision"], "holds no model")]
+)
+def test_a_bundle_without_the_model_is_refused(folder, tmp_path, parts, cause):
     manifest = shutil.copytree(folder / "bundle", tmp_path / "bundle") / "manifest.json"
-    document = json.loads(manifest.read_text()) | {"force": None, "vision": None}
+    document = json.loads(manifest.read_text()) | dict.fromkeys(parts)
     manifest.write_text(json.dumps(document | {"id": bundle_id(document)}))
-    with pytest.raises(InputError, match="holds no model"):
-        load_bundle(manifest.parent)
+    with pytest.raises(InputError, match=cause):
+        load_vision(manifest.parent)
 
 
 def test_the_model_is_all_integer(folder):

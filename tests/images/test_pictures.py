@@ -103,7 +103,7 @@ def test_one_black_training_picture_does_not_open_the_guards():
     assert [guards.flaw(look(picture)) for picture in pictures] == ["dark"] + 29 * [None]
 
 
-def test_a_force_bundle_loads_without_opencv():
-    code = f"import sys, edge_agent.bundle as b; b.load_bundle({str(MODELS / 'fine')!r}); print(*sys.modules)"
+def test_a_force_model_loads_without_opencv():
+    code = f"import sys, edge_agent.bundle as b; b.load_force({str(MODELS / 'fine')!r}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"cv2", "PIL"} & set(loaded.split())

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
 from edge_agent.errors import InputError
 from edge_agent.plain import from_plain, to_plain
-from edge_agent.types import Pixels
+from edge_agent.types import Ints, Pixels
 from edge_agent.vision.framing import Framing
 from edge_agent.vision.pictures import read_picture
 from trainer.output import write_folder
@@ -26,6 +27,24 @@ _SAMPLED = 9
 @dataclass(frozen=True)
 class _Decoded:
     faults: dict[int, str]  # by the number of the file
+
+
+@dataclass(frozen=True)
+class CropFile:
+    """(files, size, size, 3) on disk."""
+
+    file: Path
+    shape: tuple[int, ...]
+
+    def mapped(self) -> Pixels:
+        return np.asarray(np.memmap(self.file, np.uint8, "r", shape=self.shape))
+
+    def __getitem__(self, numbers: int | Ints) -> Pixels:
+        """Maps the file afresh, since a lasting map would grow to hold all of it in memory."""
+        return np.array(self.mapped()[numbers])
+
+
+Crops: TypeAlias = CropFile | Pixels
 
 
 def choose_framing(
@@ -58,8 +77,8 @@ def fingerprint(files: Sequence[Path], framing: Framing) -> str:
     return hashlib.sha256(repr((stamps, framing)).encode()).hexdigest()[:16]
 
 
-def decode(files: Sequence[Path], framing: Framing, work: Path) -> tuple[Pixels, dict[int, str]]:
-    """(files, size, size, 3) mapped from disk, and the fault of each file that gave none."""
+def decode(files: Sequence[Path], framing: Framing, work: Path) -> tuple[CropFile, dict[int, str]]:
+    """With the fault of each file that gave none."""
     name = f"crops-{framing.size_px}-{fingerprint(files, framing)}"
     pixels, finished = work / f"{name}.bin", work / f"{name}.json"
     shape = (framing.size_px, framing.size_px, 3)
@@ -80,7 +99,7 @@ def decode(files: Sequence[Path], framing: Framing, work: Path) -> tuple[Pixels,
             pool.shutdown(cancel_futures=True)
         write_folder(work, {finished.name: json.dumps(to_plain(_Decoded(faults), _FORMAT)[0]).encode()})
     decoded = from_plain(_Decoded, json.loads(finished.read_bytes()), {}, _FORMAT, str(finished))
-    return np.memmap(pixels, np.uint8, "r", shape=(len(files), *shape)), decoded.faults
+    return CropFile(pixels, (len(files), *shape)), decoded.faults
 
 
 def _picture(file: Path, framing: Framing) -> Pixels | str:

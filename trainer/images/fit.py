@@ -73,4 +73,4 @@ def fit_images(data: Path, reading: PhotoReading, recipe: Recipe, out: Path) -> 
         out, {NETWORK_FILE: (out / WORK / NETWORK_FILE).read_bytes()} | report | image_run_files(run)
     )
     print(f"On the {'simulated ' * photos.simulated}test pictures: {result.describe(photos.labels)}.")
-    shutil.rmtree(out / WORK, ignore_errors=True)  # Windows keeps a mapped file
+    shutil.rmtree(out / WORK)

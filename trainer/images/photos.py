@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from edge_agent.errors import InputError
-from edge_agent.types import Floats, Ints, Pixels
+from edge_agent.types import Floats, Ints
 from edge_agent.vision.framing import Framing
 from edge_agent.vision.guards import Guards, look
-from trainer.images.crops import choose_framing, decode, fingerprint
+from trainer.images.crops import CropFile, choose_framing, decode, fingerprint
 from trainer.images.index import Listing
 from trainer.images.labels import Labels, read_labels
 from trainer.images.listing import list_photos
@@ -25,7 +25,7 @@ class PhotoSet:
     """Each array has a row for every file, of which only the `usable` count."""
 
     files: list[Path]
-    crops: Pixels
+    crops: CropFile
     labels: Labels
     truth: Floats
     groups: Ints

@@ -72,7 +72,7 @@ def report_files(found: Findings, model: Any) -> dict[str, bytes]:
         charts["Wear"] = plots.wear(found.seen, photos.truth[test], labels)
 
     worst, typical = _choose(found)
-    pictures = np.array(photos.crops[test[worst + typical]])
+    pictures = photos.crops[test[worst + typical]]
     cards = [
         {
             "file": names[test[i]],

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,8 @@ class ImageRun:
 def new_run(photos: PhotoSet, split: Split, recipe: Recipe) -> ImageRun:
     def examples(numbers: Ints, most: int) -> Examples:
         some = np.sort(np.random.default_rng(0).permutation(numbers)[:most])
-        return Examples(np.array(photos.crops[some]), photos.truth[some], photos.groups[some])
+        pictures: Any = photos.crops[some]  # an `Array` of any number type is stored as it is
+        return Examples(pictures, photos.truth[some], photos.groups[some])
 
     # A whole photo would swell the bundle, and this size takes both steps of the resizing.
     shrink = Framing(recipe.size_px * 5 // 2)

@@ -9,7 +9,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from edge_agent.errors import InputError
-from edge_agent.types import Ints, Pixels
+from edge_agent.types import Ints
+from trainer.images.crops import Crops
 
 _THUMBNAIL_PX = 24
 _NEIGHBOURS = 12
@@ -27,7 +28,7 @@ class Split:
     test: Ints
 
 
-def find_copies(crops: Pixels, among: Ints) -> Ints:
+def find_copies(crops: Crops, among: Ints) -> Ints:
     """(pairs, 2): the same picture, even if saved again, resized or brightened.
 
     All photos from a rigid mount are alike, so a copy is told by being much nearer than other neighbours.

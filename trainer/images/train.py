@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from edge_agent.errors import InputError
-from edge_agent.types import Ints, Pixels
+from edge_agent.types import Ints
 from trainer.images.augment import augment
 from trainer.images.checkpoint import Checkpoint, Epoch
+from trainer.images.crops import Crops
 from trainer.images.lesson import Lesson
 from trainer.images.networks import keras
 from trainer.images.options import Recipe
@@ -74,7 +75,7 @@ def train(
     return history
 
 
-def predict(model: Any, crops: Pixels, numbers: Ints) -> Any:
+def predict(model: Any, crops: Crops, numbers: Ints) -> Any:
     """The model's output, or its outputs by name."""
     batches = np.array_split(numbers, math.ceil(len(numbers) / _BATCH))
     outputs = [model.predict_on_batch(np.asarray(crops[batch], np.float32)) for batch in batches]

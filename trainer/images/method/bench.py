@@ -81,7 +81,7 @@ def open_bench(
         introduce(photos)
         split = photos.split(recipes[0].seed)
         lessons = {
-            size: Lesson(np.asarray(each.crops), photos.labels, photos.truth, split)
+            size: Lesson(each.crops.mapped(), photos.labels, photos.truth, split)
             for size, each in zip(sizes, sets, strict=True)
         }
         weights: dict[str | None, bytes] = {file: timm.weights_file(file).read_bytes() for file in files}
