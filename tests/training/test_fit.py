@@ -125,7 +125,8 @@ def test_each_station_has_its_own_wear_limit_inspections_and_regrinds(tmp_path, 
 def test_stations_can_be_windows_of_one_channel(tmp_path):
     data = tmp_path / "data"
     # Two channels are joined end to end, which a change of speed would not stretch as one curve.
-    trainer("simulate", "--out", data, "--strokes", 1000, "--stations", 2, "--without", "speed_changes")
+    steady = "--stations", 2, "--without", "speed_changes"
+    trainer("simulate", "--out", data, "--lives", 3, "--strokes", 800, *steady)
     for file in data.glob("*.npy"):
         np.save(file, np.load(file).reshape(len(np.load(file)), -1))
         file.with_suffix(".json").unlink()
