@@ -67,6 +67,7 @@ def show(broker_url: str | None, process: Any, seconds: float, most_strokes: int
         strokes = min(most_strokes or len(life), len(life))
         lines = _follow(view, received, work, strokes, _PATIENCE_S + _LONGEST_STOP_S / speed)
         if console.is_terminal:
+            next(lines, None)  # until the agent has started: LiteRT prints a line that would tear the view
             with Live(view, console=Console(), refresh_per_second=_REDRAWS_A_SECOND):
                 for _ in lines:
                     pass
