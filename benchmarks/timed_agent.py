@@ -54,6 +54,8 @@ def marked_simulated(source, start):
 if __name__ == "__main__":
     times_path, vision_bundle = sys.argv.pop(1), sys.argv.pop(1)
     Backlog.put, LiveSource._digest, LiveSource._prepare = timed_put, timed_digest, marked_simulated
-    setups.load_bundle = lambda path: replace(load(path), vision=load(vision_bundle).vision)
+    setups.load_bundle = lambda path, **_: replace(
+        load(path, with_vision=False), vision=load(vision_bundle).vision
+    )
     atexit.register(lambda: Path(times_path).write_text(json.dumps(times)))
     main()

@@ -37,9 +37,9 @@ def named_tools(config: Config, installed: Installed) -> list[str | None]:
     return [None, *sorted(config.tools.keys() | installed.tools.keys())]
 
 
-def open_bundle(path: Path) -> Bundle:
+def open_bundle(path: Path, *, with_vision: bool = True) -> Bundle:
     try:
-        return load_bundle(path)
+        return load_bundle(path, with_vision=with_vision)
     except InputError:
         raise
     except Exception as error:  # LiteRT and numpy raise many kinds, and none may end a running agent
@@ -56,13 +56,13 @@ class Setups:
         self._models: dict[Path, Bundle] = {}
         for tool in tools or named_tools(config, installed):
             origin = find_bundle(config, installed, tool)
-            bundle = self._model(origin) if origin else None
+            bundle = self._model(origin, with_vision=bool(config.camera)) if origin else None
             try:
                 self.by_tool[tool] = Setup(
                     signal,
                     config.tools.get(tool or "", ToolConfig()),
                     bundle.force if bundle and config.has_force else None,
-                    bundle.vision if bundle and config.camera else None,
+                    bundle.vision if bundle else None,
                     simulated_photos=bool(config.camera and config.camera.simulated),
                 )
             except InputError as error:
@@ -80,10 +80,10 @@ class Setups:
                 if not (before and mismatch in before.of(tool).mismatches):
                     raise InputError(mismatch if tool is None else f"Tool {tool}: {mismatch}")
 
-    def _model(self, origin: Origin) -> Bundle:
+    def _model(self, origin: Origin, *, with_vision: bool) -> Bundle:
         if origin.path not in self._models:
             try:
-                self._models[origin.path] = open_bundle(origin.path)
+                self._models[origin.path] = open_bundle(origin.path, with_vision=with_vision)
             except InputError as error:
                 if origin.installed:
                     raise InputError(f"{error} Use `bundle install` or `bundle rollback`.") from error

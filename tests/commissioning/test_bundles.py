@@ -42,10 +42,10 @@ def test_bundles_change_between_strokes_and_wear_carries_on(tmp_path, bundles, m
 def test_strokes_go_on_while_a_bundle_loads(tmp_path, monkeypatch):
     loading, may_finish, load = threading.Event(), threading.Event(), setups.load_bundle
 
-    def slow_load(path):
+    def slow_load(path, **options):
         loading.set()
         may_finish.wait(60)
-        return load(path)
+        return load(path, **options)
 
     with Rig(tmp_path, model=str(BUNDLE), new_tool=True) as rig:
         monkeypatch.setattr(setups, "load_bundle", slow_load)
