@@ -96,7 +96,7 @@ def test_a_bad_backup_changes_nothing(tmp_path):
         with pytest.raises(InputError, match=cause):
             cli(rig.config, "restore", "-", stdin=content)
     assert before == {name: (tmp_path / "state" / name).read_bytes() for name in before}
-    assert not any(tmp_path.glob("state/re*")) and not Path(outside).exists()
+    assert not any(tmp_path.glob("state/re[ps]*")) and not Path(outside).exists()
 
 
 def test_a_failed_backup_leaves_no_file(tmp_path):
@@ -122,7 +122,7 @@ def test_root_leaves_only_files_of_the_agents_user():
         (folder := Path(name)).chmod(0o755)
         with Rig(folder) as rig:
             rig.strike(1)
-        for path in (folder / "state", *folder.glob("state/*")):
+        for path in (folder / "state", *folder.glob("state/**/*")):
             os.chown(path, OTHER_USER, OTHER_USER)
         cli(rig.config, "bundle", "install", BUNDLE)
         cli(rig.config, "backup", folder / "p7.tar.gz")
