@@ -55,14 +55,6 @@ class Stroke:
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
-    """One picture from a camera."""
-
-    pixels: Pixels
-    time_s: float  # Unix time of the exposure, as nearly as it is known
-
-
-@dataclass(frozen=True, slots=True)
 class Sighting:
     """What the vision model made of a part. A picture with any `quality` word has no label and no value."""
 

@@ -4,12 +4,11 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from importlib.metadata import entry_points
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
 
-from edge_agent.errors import InputError
+from edge_agent.drivers import load_driver
 from edge_agent.messages.config_table import Table
 from edge_agent.types import Cut, Pixels
 
@@ -86,8 +85,5 @@ class Camera(ABC):
 
 
 def camera_class(kind: object) -> type[Camera]:
-    known = entry_points(group="presswear.cameras")
-    if not isinstance(kind, str) or kind not in known.names:
-        raise InputError(f"camera.kind: must be one of {', '.join(sorted(known.names))}")
-    found: type[Camera] = known[kind].load()
+    found: type[Camera] = load_driver("camera", kind)
     return found

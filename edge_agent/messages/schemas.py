@@ -3,22 +3,12 @@
 from typing import Any
 
 from edge_agent.messages import topics
-from edge_agent.messages.part import PartMessage
-from edge_agent.messages.reports import AlarmMessage, EventMessage, HealthMessage, StateMessage, StatusMessage
+from edge_agent.messages.kinds import BY_TOPIC
+from edge_agent.messages.reports import StatusMessage
 from edge_agent.messages.requests import REQUEST, Reply
-from edge_agent.messages.stroke import StrokeMessage
 from edge_agent.messages.values import Message
 
-_PUBLISHED: dict[str, type[Message]] = {
-    topics.STROKE: StrokeMessage,
-    topics.PART: PartMessage,
-    topics.EVENT: EventMessage,
-    topics.STATE: StateMessage,
-    topics.ALARM: AlarmMessage,
-    topics.HEALTH: HealthMessage,
-    topics.STATUS: StatusMessage,
-    topics.REPLY: Reply,
-}
+_PUBLISHED: dict[str, type[Message]] = {**BY_TOPIC, topics.STATUS: StatusMessage, topics.REPLY: Reply}
 _RETAINED = (topics.STATE, topics.ALARM, topics.HEALTH, topics.STATUS)
 # Draft 7 is the one that AsyncAPI tools must support.
 _DRAFT, _REFERENCE = "http://json-schema.org/draft-07/schema#", "#/definitions/{model}"

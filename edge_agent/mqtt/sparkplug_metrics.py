@@ -9,27 +9,18 @@ from typing import Any, get_args, get_origin
 from urllib.parse import quote
 
 from edge_agent.messages import topics
-from edge_agent.messages.part import PartMessage
-from edge_agent.messages.reports import AlarmMessage, EventMessage, HealthMessage, StateMessage
-from edge_agent.messages.stroke import StrokeMessage, Wear
+from edge_agent.messages.kinds import BY_TOPIC
+from edge_agent.messages.stroke import Wear
 from edge_agent.messages.values import Message
 from edge_agent.mqtt.sparkplug_payload import Datatype, Metric, Value
 
-_MESSAGES: dict[str, type[Message]] = {
-    topics.STROKE: StrokeMessage,
-    topics.PART: PartMessage,
-    topics.EVENT: EventMessage,
-    topics.STATE: StateMessage,
-    topics.ALARM: AlarmMessage,
-    topics.HEALTH: HealthMessage,
-}
 _DATATYPES: dict[Any, Datatype] = {bool: Datatype.BOOLEAN, int: Datatype.INT64, float: Datatype.DOUBLE}
 
 
 def metrics_of(topic: str, payload: bytes) -> list[Metric]:
     message = json.loads(payload)
     time_ms = max(0, round(1000 * datetime.fromisoformat(message["time"]).timestamp()))
-    fields = _fields(topic, _MESSAGES[topic.partition("/")[0]], {**message, "time": time_ms})
+    fields = _fields(topic, BY_TOPIC[topic.partition("/")[0]], {**message, "time": time_ms})
     return [Metric(*field, time_ms) for field in fields]
 
 
@@ -37,7 +28,7 @@ def blank_metrics(channels: tuple[str, ...], stations: list[str], time_ms: int) 
     """Declares strokes, parts and events before the first of them, which spares a rebirth."""
     stroke = {"channels": {name: {} for name in channels}, "stations": [{"station": s} for s in stations]}
     blanks = {topic: stroke if topic == topics.STROKE else {} for topic in topics.QUEUED}
-    fields = [field for topic, blank in blanks.items() for field in _fields(topic, _MESSAGES[topic], blank)]
+    fields = [field for topic, blank in blanks.items() for field in _fields(topic, BY_TOPIC[topic], blank)]
     return [Metric(name, datatype, None, time_ms) for name, datatype, _ in fields]
 
 

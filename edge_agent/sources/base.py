@@ -4,10 +4,9 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
-from edge_agent.errors import InputError
+from edge_agent.drivers import load_driver
 from edge_agent.messages.config_table import Table
 from edge_agent.types import Gap, Signal, Stroke
 
@@ -56,8 +55,5 @@ class Source(ABC):
 
 
 def source_class(kind: object) -> type[Source]:
-    known = entry_points(group="presswear.sources")
-    if not isinstance(kind, str) or kind not in known.names:
-        raise InputError(f"source.kind: must be one of {', '.join(sorted(known.names))}")
-    found: type[Source] = known[kind].load()
+    found: type[Source] = load_driver("source", kind)
     return found
