@@ -69,8 +69,15 @@ class Wear:
     remaining_strokes: int | None = None
     remaining_low: int | None = None
     remaining_high: int | None = None
-    force: Estimate | None = None  # only where the camera has a share in `value`
+    force: Estimate | None = None  # only beside a camera that measures the same quantity
     camera: Estimate | None = None
+
+    @property
+    def for_limits(self) -> float | None:
+        """`value`, or the higher of two sensors that disagree, since that one may be right."""
+        if self.value is None and self.force and self.camera:
+            return max(self.force.value, self.camera.value)
+        return self.value
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,7 +67,7 @@ class Wear(Message):
     """With `remaining_high`, a 90 % interval for `remaining_strokes`."""
     remaining_high: int | None
     force: Estimate | None
-    """The force's own estimate, where `value` is fused from both sensors."""
+    """The force's own estimate, beside a camera's of the same quantity."""
     camera: Estimate | None
     """The camera's own estimate. It has no share in `value` where its `quantity` is another."""
 

@@ -59,8 +59,9 @@ def _disagreement(state: ToolState, wears: Sequence[Wear], time_s: float) -> lis
 def _cause(name: str, station: Station, wear: Wear, *, was_raised: bool) -> str | None:
     word, level = ("limit", station.limit) if name == "wear_limit" else ("warning level", station.warning)
     # Once raised, it stands until the wear is clearly below the level, and beyond doubt.
-    held = (wear.value or 0) / (1 - _WEAR_HYSTERESIS), wear.high or 0
-    if level and (max(held) if was_raised else wear.value or 0) >= level:
+    value = wear.for_limits or 0
+    held = value / (1 - _WEAR_HYSTERESIS), wear.high or 0
+    if level and (max(held) if was_raised else value) >= level:
         return f"Station {wear.station} has reached its {word} of {level:.4g} {wear.unit}."
     index_level = station.index_warning if name == "wear_warning" else None
     if (

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,9 @@ _DISAGREE_SPREADS, _AGREE_SPREADS = 4.0, 2.5
 _HARMLESS_SHARE = 0.1  # of a life's wear: a smaller difference is never worth an alarm
 _INSPECTION_LASTS_LIVES = 0.1
 _MEMORY_LIVES = 0.5
+_WITHHELD: dict[str, Any] = dict.fromkeys(
+    ("value", "low", "high", "stage", "remaining_strokes", "remaining_low", "remaining_high")
+)
 
 
 def with_camera(station: Station, state: StationState, by_force: Wear) -> Wear:
@@ -53,15 +57,14 @@ def _fused(wear: Wear, force: Estimate, camera: Estimate, state: StationState, g
     usually_apart = _mean_difference(state, apart, growth)
     if state.disagree:
         # One of them is wrong, whatever its own spread says. Only a recent inspection tells which.
-        value = force.value if _just_inspected(state, growth) else force.value + apart / 2
-        low, high = min(force.low, camera.low), max(force.high, camera.high)
-    else:
-        # A camera's error changes with each coil, so the weaker it is, the more its average counts.
-        present = min(1.0, 2 * share)
-        shift = share * (present * apart + (1 - present) * usually_apart)
-        value = force.value + min(max(shift, min(apart, 0)), max(apart, 0))
-        # The force's interval may be lopsided, and keeps its shape.
-        low, high = (value + (end - force.value) * math.sqrt(1 - share) for end in (force.low, force.high))
+        shown = {} if _just_inspected(state, growth) else _WITHHELD
+        return replace(wear, **shown, force=force, camera=camera)
+    # A camera's error changes with each coil, so the weaker it is, the more its average counts.
+    present = min(1.0, 2 * share)
+    shift = share * (present * apart + (1 - present) * usually_apart)
+    value = force.value + min(max(shift, min(apart, 0)), max(apart, 0))
+    # The force's interval may be lopsided, and keeps its shape.
+    low, high = (value + (end - force.value) * math.sqrt(1 - share) for end in (force.low, force.high))
     fewest, remaining, most = _remaining(wear, force, (high, value, low), growth)
     return replace(
         wear,

@@ -91,7 +91,7 @@ def report_stations(setup: Setup, state: ToolState) -> tuple[Wear, ...]:
 
 def urgency(wear: Wear) -> tuple[float, float]:
     """Sorts the station nearest its limit first."""
-    share = wear.value / wear.limit if wear.value is not None and wear.limit else -1.0
+    share = wear.for_limits / wear.limit if wear.for_limits is not None and wear.limit else -1.0
     return -share, -(wear.index or 0.0)
 
 

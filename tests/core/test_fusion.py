@@ -83,15 +83,24 @@ def test_millimetres_fuse_as_micrometres_do():
     assert (got.value, got.high) == pytest.approx((expected.value, expected.high), rel=1e-4)
 
 
-def test_a_disagreement_is_raised_covers_both_and_clears():
+def test_a_disagreement_is_raised_withholds_the_figure_and_clears():
     tool = Watched()
     tool.cuts(500)
     wear = tool.cuts(700, lambda um: (um + 70,))
     assert tool.alarms("sensors_disagree") == [True]
-    assert (wear.low, wear.high) == (wear.force.low, wear.camera.high)
-    assert wear.value == pytest.approx((wear.force.value + wear.camera.value) / 2, abs=3)
+    assert (wear.value, wear.high, wear.remaining_strokes) == (None, None, None)
+    assert wear.camera.value - wear.force.value == pytest.approx(70, abs=10)
     assert tool.cuts(900).value == pytest.approx(TRUE_UM[899], abs=4)
     assert tool.alarms("sensors_disagree") == [True, False]
+
+
+def test_either_of_two_sensors_that_disagree_raises_the_wear_limit():
+    tool = Watched()
+    tool.cuts(500)
+    assert tool.cuts(700, lambda _um: (210,)).value is None
+    assert tool.alarms("wear_limit") == [True]
+    tool.cuts(900)
+    assert tool.alarms("wear_limit") == [True, False]
 
 
 def test_an_inspection_settles_the_figure_but_not_the_disagreement():
