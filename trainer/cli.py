@@ -32,8 +32,8 @@ def prepare(context: typer.Context) -> None:
 
 for command in (inspect, fit, fit_images, export, evaluate, study, simulate, simulate_parts, worn_area):
     app.command()(command)
-for command in (compare_backbones, search_images, repeat_images):
-    app.command(rich_help_panel="Choosing a vision network")(command)
+for method in (compare_backbones, search_images, repeat_images):
+    app.command(rich_help_panel="Choosing a vision network")(method)
 
 
 def main() -> None:

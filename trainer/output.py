@@ -3,17 +3,12 @@
 import io
 import tempfile
 import zipfile
-from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 
 from edge_agent.errors import InputError
 from edge_agent.plain import Arrays
-
-
-def made_by() -> str:
-    return f"presswear {version('presswear')}"
 
 
 def check_folder(folder: Path, marker: str, *, but_not: str | None = None) -> None:

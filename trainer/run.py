@@ -6,12 +6,12 @@ from pathlib import Path
 
 from edge_agent.bundle.manifest import RUN_FILE
 from edge_agent.plain import Array
+from edge_agent.release import MADE_BY
 from edge_agent.types import Stroke
 from edge_agent.wear.model import ForceModel, ModelSpec
 from trainer.data import DataSet, Life, thin
 from trainer.force.dense import Dense, Fitted
 from trainer.options import FitOptions
-from trainer.output import made_by
 from trainer.run_files import read_run, stored_run
 
 RUN_FORMAT = 1
@@ -46,7 +46,7 @@ def new_run(data: DataSet, options: FitOptions, stations: Sequence[Fitted]) -> R
     calibration = stations[0].model.calibration
     half_life = round(calibration.growth.life_strokes / 2) if calibration else 0
     return Run(
-        made_by(),
+        MADE_BY,
         options,
         ModelSpec(options.method, data.signal, tuple(each.model for each in stations)),
         {each.model.name: each.network for each in stations},

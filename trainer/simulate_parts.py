@@ -11,13 +11,13 @@ import cv2
 import numpy as np
 
 from edge_agent.errors import InputError
+from edge_agent.release import MADE_BY
 from edge_agent.simulator import PressSettings
 from edge_agent.simulator.chance import generator
 from edge_agent.simulator.parts import render_part, render_stroke
 from edge_agent.simulator.truth import plan_life
 from edge_agent.simulator.wear import run_length
 from edge_agent.types import Pixels
-from trainer.output import made_by
 from trainer.simulate import check_room
 
 FORMAT_VERSION = 1
@@ -53,7 +53,7 @@ def write_parts(out: Path, order: PartsOrder) -> Iterator[Path]:
     """Yields each picture's file once it is written. The index comes last, so half a set has none."""
     _check(out, order)
     out.mkdir(parents=True, exist_ok=True)
-    mark = {"format_version": FORMAT_VERSION, "simulated": True, "made_by": made_by(), "seed": order.seed}
+    mark = {"format_version": FORMAT_VERSION, "simulated": True, "made_by": MADE_BY, "seed": order.seed}
     (out / "simulated.json").write_text(json.dumps(mark, indent=2) + "\n", encoding="utf-8")
     rows = []
     for number, part in enumerate(_along_lives(order) if order.lives else _at_paper_radii(order), 1):

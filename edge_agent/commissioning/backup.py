@@ -7,7 +7,6 @@ import tarfile
 import tempfile
 import time
 from contextlib import closing
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +15,7 @@ from pydantic import BaseModel, Field
 from edge_agent.commissioning.bundles import bundles_locked
 from edge_agent.errors import InputError
 from edge_agent.messages.topics import QUEUED, Level
+from edge_agent.release import MADE_BY
 from edge_agent.service.config import Config
 from edge_agent.store import database, progress
 from edge_agent.store.installed import FOLDER
@@ -49,7 +49,7 @@ def write_backup(config: Config, config_file: Path, out: IO[bytes]) -> None:
                 shutil.copytree(state_dir / FOLDER, scratch / FOLDER, ignore=shutil.ignore_patterns(".*"))
         names = sorted(path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file())
         contents = Contents(
-            made_by=f"presswear {version('presswear')}",
+            made_by=MADE_BY,
             press=config.press,
             time_s=time.time(),
             sha256={name: file_checksum(scratch / name) for name in names},

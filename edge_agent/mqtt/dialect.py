@@ -1,13 +1,11 @@
 """How messages are put on the wire, and the default way: JSON topics."""
 
-from importlib.metadata import version
 from typing import Protocol
 
 from edge_agent.messages.reports import StatusMessage
 from edge_agent.messages.topics import STATUS, full_topic
 from edge_agent.mqtt.connection import Connection, OnAnswer, Will
-
-_VERSION = version("presswear")
+from edge_agent.release import VERSION
 
 
 class Dialect(Protocol):
@@ -38,7 +36,7 @@ class Dialect(Protocol):
 
 
 def status_payload(press: str, *, online: bool) -> bytes:
-    return StatusMessage(press=press, online=online, version=_VERSION).encode()
+    return StatusMessage(press=press, online=online, version=VERSION).encode()
 
 
 class JsonTopics:

@@ -9,10 +9,10 @@ import numpy as np
 from edge_agent.pipeline.setup import Station
 from edge_agent.pipeline.state import StationState
 from edge_agent.results import Estimate, Wear
+from edge_agent.spreads import REACH_90
 from edge_agent.wear import photos
 from edge_agent.wear.growth import Growth, convert
 
-_INTERVAL_SPREADS = 1.645  # to either side, for 90 %
 _DISAGREE_SPREADS, _AGREE_SPREADS = 4.0, 2.5
 _HARMLESS_SHARE = 0.1  # of a life's wear: a smaller difference is never worth an alarm
 _INSPECTION_LASTS_LIVES = 0.1
@@ -117,10 +117,10 @@ def _remaining(wear: Wear, force: Estimate, fused: tuple[float, ...], growth: Gr
 
 
 def _estimate(quantity: str, value: float, spread: float, unit: str) -> Estimate:
-    reach = _INTERVAL_SPREADS * spread
+    reach = REACH_90 * spread
     return Estimate(quantity, value, max(0.0, value - reach), value + reach, unit)
 
 
 def _spread(estimate: Estimate) -> float:
     reach = max(estimate.high - estimate.value, (estimate.high - estimate.low) / 2)
-    return max(reach, 1e-9) / _INTERVAL_SPREADS
+    return max(reach, 1e-9) / REACH_90

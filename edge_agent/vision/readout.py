@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge_agent.spreads import REACH_90
 from edge_agent.types import Floats, Sighting
-
-REACH_90 = 1.645  # standard deviations
 
 
 def softmax(logits: Floats, temperature: float) -> Floats:

@@ -13,6 +13,7 @@ from edge_agent.force.running import running
 from edge_agent.force.template import learn_template
 from edge_agent.force.views import unit_peak
 from edge_agent.plain import Array
+from edge_agent.spreads import MAD_TO_SPREAD
 from edge_agent.types import Floats
 
 POINTS = 256
@@ -22,7 +23,6 @@ _RINGING_PLAY = 0.7  # the frame rings at its own pace, so another press speed s
 # Push and pull follow the oil, which is no fault of the stroke. The pull shows by how much.
 _FRICTION_PLAY = 0.25
 _MOST_FRICTION_PLAY = 2.5
-_MAD_TO_SPREAD = 1.4826
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,8 @@ def teach(curves: Sequence[Floats]) -> ChannelWatch | None:
         return None
     shapes, peaks = zip(*(_shape(curve, place(curve, template), template) for curve in curves), strict=True)
     centre = np.median(shapes, axis=0)
-    variance = (_MAD_TO_SPREAD * np.median(np.abs(shapes - centre), axis=0)) ** 2
-    scatter = _MAD_TO_SPREAD * float(np.median(np.abs(np.diff(np.log(peaks))))) / math.sqrt(2)
+    variance = (MAD_TO_SPREAD * np.median(np.abs(shapes - centre), axis=0)) ** 2
+    scatter = MAD_TO_SPREAD * float(np.median(np.abs(np.diff(np.log(peaks))))) / math.sqrt(2)
     envelope = _envelope(template, centre, variance)
     return ChannelWatch(
         envelope, float(np.median(peaks[-5:])), scatter**2, envelope.band.pull, envelope.band.pull

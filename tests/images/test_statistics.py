@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from edge_agent.vision.readout import REACH_90, Gauge, Readout, softmax
+from edge_agent.spreads import REACH_90
+from edge_agent.vision.readout import Gauge, Readout, softmax
 from trainer.images.calibrate import bias_spread, fit_gauge, fit_temperature
 from trainer.images.labels import Labels
 from trainer.images.method.repeat import summarize, welch

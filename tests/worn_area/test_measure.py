@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from edge_agent.errors import InputError
 from tests.worn_area.sem import render, save
+from trainer.region import Region
 from trainer.worn_area.measure import examine, worn_mask
-from trainer.worn_area.region import Region, choose_region, load_grey
+from trainer.worn_area.region import choose_region, load_grey
 
 
 def surface_of(picture):

@@ -40,6 +40,6 @@ Seed: TypeAlias = Annotated[int, Option(min=0, max=2**31 - 1, help="For the spli
 def photo_reading(
     region: str | None, unit: str | None, tool: str | None, station: str | None, quantity: str | None = None
 ) -> PhotoReading:
-    from trainer.worn_area.region import parse_region
+    from trainer.region import parse_region
 
     return PhotoReading(parse_region(region) if region else None, unit, quantity, tool, station)

@@ -27,9 +27,9 @@ def worn_area(
     from rich.console import Console
     from rich.progress import track
 
+    from trainer.region import parse_region
     from trainer.worn_area import report, survey
     from trainer.worn_area.pictures import find_pictures
-    from trainer.worn_area.region import parse_region
 
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder. Choose another --out.")

@@ -21,9 +21,10 @@ from edge_agent.bundle.manifest import (
 )
 from edge_agent.force.views import Cleaned
 from edge_agent.plain import to_plain
+from edge_agent.release import MADE_BY
 from edge_agent.types import Floats
 from edge_agent.wear.model import ModelSpec
-from trainer.output import made_by, npz_bytes
+from trainer.output import npz_bytes
 
 _TEST_STROKES = 4
 _TEST_TOLERANCE = 0.02  # of the outputs' range: a few int8 steps, since CPUs round differently
@@ -68,7 +69,7 @@ def force_part(
 
 
 def bundle_files(force: Part[ForcePart] | None, vision: Part[VisionPart] | None) -> dict[str, bytes]:
-    manifest = Manifest(made_by(), force.entry if force else None, vision.entry if vision else None)
+    manifest = Manifest(MADE_BY, force.entry if force else None, vision.entry if vision else None)
     document, arrays = to_plain(manifest, BUNDLE_FORMAT)
     files = (force.files if force else {}) | (vision.files if vision else {})
     files[ARRAYS] = npz_bytes(arrays)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from edge_agent.force.views import View
+from edge_agent.spreads import MAD_TO_SPREAD
 from edge_agent.types import Floats
 from edge_agent.wear.model import StationModel, scale_inputs
 from trainer.data import DataSet
@@ -139,4 +140,4 @@ def _scaling(described: Described, chosen: Sequence[int]) -> tuple[Floats, Float
     if described.shapes:
         return inputs.mean(axis=0), np.full(inputs.shape[1], _SHAPE_SCALE)
     centre = np.median(inputs, axis=0)
-    return centre, _LEVEL_SCALE * np.maximum(1.4826 * np.median(np.abs(inputs - centre), axis=0), 1e-3)
+    return centre, _LEVEL_SCALE * np.maximum(MAD_TO_SPREAD * np.median(np.abs(inputs - centre), axis=0), 1e-3)

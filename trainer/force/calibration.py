@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from edge_agent.spreads import REACH_90
 from edge_agent.types import Floats
 from edge_agent.wear.growth import SignalError
 from edge_agent.wear.model import Calibration
@@ -68,7 +69,7 @@ def calibrate(
     missed = fit_misses(times, misses)
     # A few extreme coils inflate a fitted spread. The interval is of 90 %, so that share sets its size.
     fitted = np.sqrt(missed.block_variance + missed.drift_spread**2 + missed.life_spread**2)
-    size = np.clip(np.quantile(np.abs(np.concatenate(misses)), 0.9) / (1.645 * fitted), 0.4, 1)
+    size = np.clip(np.quantile(np.abs(np.concatenate(misses)), 0.9) / (REACH_90 * fitted), 0.4, 1)
     checked = sum(len(life.inspected_at) for life in lives) >= 2 * len(lives)
     of_many = _LEAST_SPREAD_OF_MANY if checked else _LEAST_SPREAD_UNCHECKED
     least = _LEAST_SPREAD.get(len(lives), of_many) * growth.wear_range

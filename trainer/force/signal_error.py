@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import cho_solve_banded, cholesky_banded
 from scipy.optimize import minimize
 
+from edge_agent.spreads import MAD_TO_SPREAD
 from edge_agent.types import Floats, Ints
 from trainer.force.side_by_side import padded
 
@@ -100,10 +101,10 @@ def _coils(miss: Floats) -> Ints:
     if len(miss) < 8:
         return np.zeros(len(miss), dtype=int)
     change = np.abs(np.diff(miss))
-    stepped = change > _STEP_SPREADS * 1.4826 * np.median(change)
+    stepped = change > _STEP_SPREADS * MAD_TO_SPREAD * np.median(change)
     # A step within a block shows as two half steps.
     across = np.abs(miss[2:] - miss[:-2])
-    split = (across > _STEP_SPREADS * 1.4826 * np.median(across)) & ~stepped[1:] & ~stepped[:-1]
+    split = (across > _STEP_SPREADS * MAD_TO_SPREAD * np.median(across)) & ~stepped[1:] & ~stepped[:-1]
     stepped[1:] |= split
     stepped[:-1] |= split
     return np.append(0, np.cumsum(stepped))

@@ -8,10 +8,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from edge_agent.spreads import REACH_90
 from edge_agent.types import Floats, Ints, Pixels
 from edge_agent.vision.familiar import Familiar
 from edge_agent.vision.model import Optics, VisionSpec
-from edge_agent.vision.readout import REACH_90, Gauge, Readout, softmax
+from edge_agent.vision.readout import Gauge, Readout, softmax
 from edge_agent.wear.photos import PhotoScale
 from trainer.images.augment import augment
 from trainer.images.labels import Labels

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from edge_agent.release import MADE_BY
 from edge_agent.types import Sighting
 from edge_agent.wear.photos import PhotoScale
 from trainer.images import plots
@@ -17,7 +18,6 @@ from trainer.images.options import Recipe
 from trainer.images.photos import PhotoSet
 from trainer.images.scores import Score
 from trainer.images.split import Split
-from trainer.output import made_by
 from trainer.report.page import REPORT_FIGURES, REPORT_PAGE, render
 
 REPORT_FORMAT = 1
@@ -39,7 +39,7 @@ class Findings:
 def heading(data: Path, photos: PhotoSet) -> dict[str, Any]:
     return {
         "format": REPORT_FORMAT,
-        "made_by": made_by(),
+        "made_by": MADE_BY,
         "title": data.resolve().name,
         "simulated": photos.simulated,
         "data": photos.describe(),

@@ -8,6 +8,7 @@ import numpy as np
 
 from edge_agent.bundle.manifest import IMAGE_RUN_FILE
 from edge_agent.plain import Array
+from edge_agent.release import MADE_BY
 from edge_agent.types import Ints, Pixels
 from edge_agent.vision.framing import Framing
 from edge_agent.vision.guards import Guards
@@ -16,7 +17,6 @@ from trainer.images.labels import Labels
 from trainer.images.options import Recipe
 from trainer.images.photos import PhotoSet
 from trainer.images.split import Split
-from trainer.output import made_by
 from trainer.run_files import read_run, stored_run
 
 RUN_FORMAT = 1
@@ -62,7 +62,7 @@ def new_run(photos: PhotoSet, split: Split, recipe: Recipe) -> ImageRun:
     shrink = Framing(recipe.size_px * 5 // 2)
     crops = (photos.framing.crop(read_picture(photos.files[i])) for i in split.training[[0, -1]])
     return ImageRun(
-        made_by(),
+        MADE_BY,
         recipe,
         photos.labels,
         photos.quantity,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from edge_agent.readers import Recording
-from trainer.output import made_by
+from edge_agent.release import MADE_BY
 from trainer.overview.gather import Overview
 
 _BLUE, _ORANGE, _RED = "#1f5fa8", "#d98a1f", "#b3261e"
@@ -31,7 +31,7 @@ def plot(recording: Recording, seen: Overview) -> bytes:
         for each in axes.values():
             each.set_ylabel(f"Force ({recording.signal.unit or 'unit not stated'})")
         figure.suptitle(recording.path.absolute().name + " (simulated)" * recording.signal.simulated)
-        figure.savefig(buffer, format="png", metadata={"Software": made_by()})
+        figure.savefig(buffer, format="png", metadata={"Software": MADE_BY})
     return buffer.getvalue()
 
 

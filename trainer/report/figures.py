@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from edge_agent.release import MADE_BY
 from edge_agent.types import Floats, Signal
-from trainer.output import made_by
 from trainer.scores import LifeScore, StationScore
 
 REPORT_FORMAT = 1
@@ -15,7 +15,7 @@ REPORT_FORMAT = 1
 def figures(title: str, signal: Signal, scores: Sequence[StationScore]) -> dict[str, Any]:
     return {
         "format": REPORT_FORMAT,
-        "made_by": made_by(),
+        "made_by": MADE_BY,
         "title": title,
         "simulated": signal.simulated,
         "sample_rate_hz": signal.sample_rate_hz,

@@ -7,9 +7,9 @@ from statistics import median
 from typing import Any
 
 from edge_agent.force.phases import WHOLE
+from edge_agent.release import MADE_BY
 from edge_agent.wear.estimators import Estimator
 from trainer.data import DataSet
-from trainer.output import made_by
 from trainer.study.grid import Grid, Space
 from trainer.study.outcome import Outcome, Scored
 from trainer.study.run import StationStudy, mean_rmse
@@ -24,7 +24,7 @@ BASELINES = {"paper": "linear baseline", "causal": "stroke counter"}
 def study_table(title: str, data: DataSet, grid: Grid, studies: Sequence[StationStudy]) -> dict[str, Any]:
     return {
         "format": STUDY_FORMAT,
-        "made_by": made_by(),
+        "made_by": MADE_BY,
         "title": title,
         "simulated": data.signal.simulated,
         "sample_rate_hz": data.signal.sample_rate_hz,

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import cv2
 import numpy as np
 
+from edge_agent.spreads import MAD_TO_SPREAD
 from edge_agent.types import Bools, Floats, Ints
 from trainer.worn_area.light import even_out
 
@@ -63,7 +64,7 @@ def examine(grey: Floats) -> Surface:
 def _pixel_noise(grey: Floats) -> float:
     """As a share of the grey level, from second differences, which edges and shading hardly reach."""
     differences = np.diff(np.diff(grey, axis=0), axis=1)
-    return float(1.4826 * np.median(np.abs(differences)) / 2 / np.median(grey))
+    return float(MAD_TO_SPREAD * np.median(np.abs(differences)) / 2 / np.median(grey))
 
 
 def _split(counts: Ints, levels: Floats, fewest_pixels: float) -> tuple[int, float] | None:

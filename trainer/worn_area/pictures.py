@@ -9,7 +9,7 @@ from natsort import natsorted
 from edge_agent.errors import InputError
 from edge_agent.readers.cells import parse_count
 from edge_agent.readers.columns import read_named_table
-from trainer.worn_area.region import Region, parse_region
+from trainer.region import Region, parse_region
 
 _SUFFIXES = {".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp"}
 _TREE = "RUN/STROKE/EDGE.tif, or RUN/STATION/STROKE/EDGE.tif"

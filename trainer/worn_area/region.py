@@ -1,37 +1,18 @@
 """Loading a picture, and the part of it that shows the tool."""
 
-import re
 import warnings
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from edge_agent.errors import InputError
 from edge_agent.types import Floats
+from trainer.region import Region
 
 _MOST_PIXELS = 64_000_000
 _SMALLEST_SIDE = 64
 _TALLEST_BAR = 0.3  # of the picture
-
-
-class Region(NamedTuple):
-    """In pixels from the top left."""
-
-    x: int
-    y: int
-    width: int
-    height: int
-
-    def of(self, grey: Floats) -> Floats:
-        return grey[self.y : self.y + self.height, self.x : self.x + self.width]
-
-
-def parse_region(text: str) -> Region:
-    if not re.fullmatch(r"\d+([\s,;]+\d+){3}", text.strip()):
-        raise InputError(f"The region {text!r} is not X,Y,WIDTH,HEIGHT in pixels, such as 0,0,1024,700.")
-    return Region(*map(int, re.findall(r"\d+", text)))
 
 
 def load_grey(path: Path) -> Floats:

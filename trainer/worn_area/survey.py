@@ -7,9 +7,10 @@ from itertools import pairwise
 from statistics import fmean, median
 
 from edge_agent.errors import InputError
+from trainer.region import Region
 from trainer.worn_area.measure import Shade, Surface, examine, worn_mask
 from trainer.worn_area.pictures import Picture
-from trainer.worn_area.region import Region, choose_region, load_grey
+from trainer.worn_area.region import choose_region, load_grey
 
 NOT_SEPARATE = "worn and intact surface do not separate by grey level"
 _CLEAR_CHANGE_PCT = 2.0
