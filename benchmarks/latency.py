@@ -26,18 +26,17 @@ STROKES_A_MINUTE, FRAMES_A_SECOND = 1000, 40
 _WARM_UP_STROKES = 150
 
 
-def _write_video(path, seconds):
-
-    frames = [render_part(30.0, seed) for seed in range(50)]
-    video = cv2.VideoWriter(
-        str(path), cv2.VideoWriter.fourcc(*"MJPG"), FRAMES_A_SECOND, frames[0].shape[1::-1]
-    )
+def _write_video(path, seconds, radii_um):
+    """Its parts wear as the press's tool does, or the two sensors would disagree."""
+    shape = render_part(0.0, 0).shape[1::-1]
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), FRAMES_A_SECOND, shape)
     for number in range(int(seconds * FRAMES_A_SECOND)):
-        video.write(frames[number % len(frames)])
+        row = number * STROKES_A_MINUTE // (60 * FRAMES_A_SECOND)
+        video.write(render_part(float(radii_um[row]), number))
     video.release()
 
 
-def measure(bundle, seconds, camera=True):
+def measure(bundle, seconds, **keys):
 
     heard = {}
 
@@ -45,16 +44,10 @@ def measure(bundle, seconds, camera=True):
         heard[len(heard)] = time.time(), message.payload
 
     with tempfile.TemporaryDirectory(dir=presses.scratch()) as scratch:
-        folder, keys = Path(scratch), {}
+        folder = Path(scratch)
         tape = Tape(folder / "tape.npy", steady_press(strokes_per_minute=STROKES_A_MINUTE))
-        if camera:
-            _write_video(folder / "parts.avi", seconds + 30)
-            keys["camera"] = {
-                "kind": "opencv",
-                "file": str(folder / "parts.avi"),
-                "simulated": True,
-                "every": 2,
-            }
+        _write_video(video := folder / "parts.avi", seconds + 30, tape.life.truth.radius_um[:, 0])
+        keys["camera"] = {"kind": "opencv", "file": str(video), "simulated": True, "every": 2}
         with (
             Fake("dataq", folder, tape) as fake,
             Mosquitto(folder / "broker", DOCUMENTED_SETTINGS) as broker,
@@ -118,4 +111,5 @@ def rows(seconds=60):
     yield Row("Before that: the detector's wait after the load", f"{found['detector_ms']:.0f} ms")
     yield Row("Meanwhile: resident memory", f"{found['resident_mb']:.0f} MB")
     yield Row("Meanwhile: share of one core", f"{100 * found['core_share']:.0f} %")
-    yield Row("Meanwhile: written a day, recordings included", f"{found['gb_a_day']:.1f} GB")
+    unrecorded = measure(presses.bundle(presses.FAST), seconds, recordings={"enabled": False})
+    yield Row("Written a day at that pace, without recordings", f"{unrecorded['gb_a_day']:.1f} GB")

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import charset_normalizer
-import clevercsv
 import numpy as np
 
 from edge_agent.errors import InputError
@@ -161,5 +160,7 @@ def _separator(lines: list[str]) -> str:
         len(row) > 1 and all(w[-1] != "," and marks_that_fit(w) for w in row) for row in words
     ):
         return " "  # any comma is then a decimal one
+    import clevercsv  # it takes a tenth of a second, which other formats are spared
+
     dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=sure or [",", " "])
     return (dialect.delimiter if dialect else None) or ","
