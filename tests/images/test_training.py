@@ -1,6 +1,7 @@
 """The paper's networks, weights, resuming and the method, on pictures so plain that tiny networks do."""
 
 import json
+import random
 
 import numpy as np
 import pytest
@@ -43,6 +44,15 @@ def trained(model):
 
 def test_the_papers_own_network_has_the_parameters_of_table_3(networks):
     assert trained(networks.build(usual_recipe("paper-cnn", None), 16)) == 2_273_680
+
+
+def test_a_random_start_is_the_same_whoever_else_draws_numbers(networks, monkeypatch):
+    """As the threads of a Dask worker do."""
+    recipe, head = usual_recipe("paper-cnn", None).but(size_px=32, filters=(8, 8)), networks._head
+    alone = networks.build(recipe, 2).get_weights()
+    monkeypatch.setattr(networks, "_head", lambda *arguments: (random.random(), head(*arguments))[1])
+    assert all(map(np.array_equal, alone, networks.build(recipe, 2).get_weights()))
+    assert not np.array_equal(alone[0], networks.build(recipe.but(seed=1), 2).get_weights()[0])
 
 
 def test_the_papers_mobilenet_takes_a_weights_file(networks, tmp_path):

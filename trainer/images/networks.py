@@ -7,7 +7,9 @@ import warnings
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from random import Random
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -29,6 +31,12 @@ _MOMENTUM = 0.9  # Keras's 0.99 needs more steps than a small set gives
 
 def build(recipe: Recipe, classes: int, *, with_weights: bool = True) -> Any:
     keras.utils.set_random_seed(recipe.seed)
+    # Keras seeds each layer from Python's shared generator, which a Dask worker's own threads draw from too.
+    with patch("random.randint", Random(recipe.seed).randint):
+        return _assemble(recipe, classes, with_weights)
+
+
+def _assemble(recipe: Recipe, classes: int, with_weights: bool) -> Any:
     pixels = keras.Input((recipe.size_px, recipe.size_px, 3))
     pooling = layers.GlobalAveragePooling2D
     if recipe.network == PAPER_CNN:
