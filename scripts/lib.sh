@@ -35,7 +35,9 @@ make_environment() {
     echo "Installing into $folder ..." >&2
     "$python" -c "import ensurepip" 2>/dev/null || install_packages "$("$python" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"
     "$python" -m venv --clear "$folder"
-    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "$@"
+    # pip compiles on one core, and likewise passes over files that do not compile.
+    "$folder/bin/python" -m compileall -qq -j 0 -x /site-packages/.*/tests/ "$folder/lib" || true
     echo "$stamp" >"$folder/installed"
 }
 

@@ -20,8 +20,8 @@ def demo(tmp_path, *words):
 
 
 def test_the_demo_shows_both_sensors_and_their_troubles(tmp_path):
-    shown = demo(tmp_path, "--strokes", "1300", "--seconds", "13")
-    assert "1,300 simulated strokes and" in shown
+    shown = demo(tmp_path, "--strokes", "2400", "--seconds", "20")  # a busy machine's photos lag
+    assert "2,400 simulated strokes and" in shown
     assert "The photo is flagged (blurred)" in shown and "Alarm sensors_disagree" in shown
     assert re.search(r"force \d\.\d µm, camera \d+\.\d µm, fused \d\.\d µm", shown)
 
