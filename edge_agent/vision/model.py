@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from edge_agent.types import Floats, Pixels, Sighting
-from edge_agent.vision.familiar import Familiar
+from edge_agent.vision.familiar import Familiar, layout
 from edge_agent.vision.framing import Framing
 from edge_agent.vision.guards import Guards, look
 from edge_agent.vision.readout import Readout
@@ -30,7 +30,13 @@ class Optics:
     framing: Framing
     guards: Guards
     familiar: Familiar
+    placing: Familiar | None  # of the layout, where wear is measured: a turned or shifted part reads wrongly
     readout: Readout
+
+    def flaw(self, picture: Pixels) -> str | None:
+        """What can be told without the network."""
+        flaw = self.guards.flaw(look(picture))
+        return flaw or (self.placing.flaw(layout(picture)) if self.placing else None)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class VisionModel:
         if crop is None:
             return "wrong_size"
         picture = self.optics.framing.resize(crop)
-        if flaw := self.optics.guards.flaw(look(picture)):
+        if flaw := self.optics.flaw(picture):
             return flaw
         logits, embedding = self.network(picture)
         return self.optics.familiar.flaw(embedding) or logits

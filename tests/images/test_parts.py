@@ -90,6 +90,8 @@ def test_the_report_lists_a_split_by_part(folder):
         (lambda: framed(cv2.GaussianBlur(render_part(250, 7, size_px=96), (0, 0), 5)), {"blurred"}),
         (lambda: np.random.default_rng(0).integers(0, 256, (112, 144, 3), np.uint8), {"unfamiliar"}),
         (lambda: framed(texture(0, 96)), {"unfamiliar"}),
+        (lambda: framed(render_part(250, 7, size_px=96)[::-1]), {"unfamiliar"}),
+        (lambda: np.roll(photo(250, 7), 32, axis=0), {"unfamiliar"}),
         (lambda: photo(250, 7)[:, :100], {"wrong_size"}),
     ],
 )

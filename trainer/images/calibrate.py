@@ -10,7 +10,7 @@ import numpy as np
 
 from edge_agent.spreads import REACH_90
 from edge_agent.types import Floats, Ints, Pixels
-from edge_agent.vision.familiar import Familiar
+from edge_agent.vision.familiar import Familiar, layout
 from edge_agent.vision.model import Optics, VisionSpec
 from edge_agent.vision.readout import Gauge, Readout, softmax
 from edge_agent.wear.photos import PhotoScale
@@ -31,9 +31,10 @@ def calibrate(run: ImageRun, outputs: Outputs) -> tuple[VisionSpec, Optics]:
     """Test pictures count only towards `bias_spread`, which no figure of a report depends on."""
     labels, truth = run.labels, run.validation.truth
     logits, embeddings = outputs(run.validation.pixels)
-    known = np.concatenate([outputs(each)[1] for each in (run.training.pixels, varied(run))])
-    gauge, scale = None, None
+    known = np.concatenate([run.training.pixels, varied(run)])
+    gauge, scale, placing = None, None, None
     if labels.values and labels.unit:
+        placing = fit_familiar(*(np.array([*map(layout, each)]) for each in (known, run.validation.pixels)))
         gauge = fit_gauge(logits, truth, labels)
         truths = np.concatenate([truth, run.test.truth])
         errors = gauge.read(np.concatenate([logits, outputs(run.test.pixels)[0]])[:, None])[0] - truths
@@ -41,7 +42,7 @@ def calibrate(run: ImageRun, outputs: Outputs) -> tuple[VisionSpec, Optics]:
         bias = bias_spread(errors, truths, labels, lives)
         scale = PhotoScale(run.quantity, labels.unit, labels.values[0], labels.values[-1], bias)
     readout = Readout(fit_temperature(logits, labels.classes(truth)), gauge)
-    optics = Optics(run.framing, run.guards, fit_familiar(known, embeddings), readout)
+    optics = Optics(run.framing, run.guards, fit_familiar(outputs(known)[1], embeddings), placing, readout)
     return VisionSpec(labels.names, scale, run.simulated), optics
 
 

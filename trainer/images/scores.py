@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_agent.types import Floats, Ints, Pixels, Sighting
-from edge_agent.vision.guards import look
 from edge_agent.vision.model import Optics
 from trainer.images.labels import Labels
 
@@ -65,7 +64,7 @@ def sightings(
 ) -> list[Sighting]:
     """What the agent would say, from outputs that are already computed."""
     words = (
-        optics.guards.flaw(look(picture)) or optics.familiar.flaw(embedding)
+        optics.flaw(picture) or optics.familiar.flaw(embedding)
         for picture, embedding in zip(pictures, embeddings, strict=True)
     )
     return [
