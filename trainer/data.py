@@ -13,7 +13,7 @@ from edge_agent.readers import run_name
 from edge_agent.readers.formats import may_be_recording
 from edge_agent.readers.index import find_index, read_index
 from edge_agent.types import Stroke
-from trainer.inspections import Inspection, Inspections, read_inspections
+from trainer.inspections import Inspection, Inspections, read_inspections, tables_among
 from trainer.lives import (
     MIN_STROKES,
     MOST_BYTES,
@@ -30,8 +30,6 @@ from trainer.recorded import is_recorded, load_recorded
 from trainer.toolroom.cut import cut_lives
 from trainer.toolroom.log import find_logs, read_log
 
-__all__ = ["MIN_STROKES", "DataSet", "Life", "Reading", "load_data", "thin"]
-
 log = logging.getLogger(__name__)
 
 
@@ -41,9 +39,7 @@ def load_data(path: Path, reading: Reading) -> DataSet:
     if is_recorded(path):
         return load_recorded(path, reading)
     entries = natsorted(path.iterdir()) if path.is_dir() else []
-    inspected = _only(
-        [e for e in entries if e.is_file() and e.stem.casefold() in ("inspections", "inspection")]
-    )
+    inspected = _only(tables_among(entries))
     if toolroom := _only(find_logs([entry for entry in entries if entry != inspected])):
         data = cut_lives(read_log(toolroom), inspected, reading)
     elif reading.tool is not None:

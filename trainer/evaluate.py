@@ -5,8 +5,8 @@ from edge_agent.pipeline import Setup
 from edge_agent.pipeline.settings import ToolSettings
 from edge_agent.wear.growth import convert
 from edge_agent.wear.model import ForceModel, StationModel
-from trainer.data import DataSet, Life
 from trainer.force.baselines import typical_curve
+from trainer.lives import DataSet, Life
 from trainer.parallel import HERE, Workers
 from trainer.replay import WearCurve, replay_lives
 from trainer.scores import LifeScore, StationScore

@@ -8,13 +8,13 @@ from threadpoolctl import threadpool_limits
 
 from edge_agent.errors import InputError
 from edge_agent.wear.model import ForceModel, ModelSpec
-from trainer.data import DataSet
 from trainer.force.auto import AutoFitter
 from trainer.force.baselines import counters
 from trainer.force.blocks import Split, folds
 from trainer.force.coverage import TooFewInspections, assumed_new_wear, largest_wear
 from trainer.force.dense import Fitted
 from trainer.force.paper import PaperFitter
+from trainer.lives import DataSet
 from trainer.options import FitOptions
 from trainer.parallel import HERE, Workers
 from trainer.progress import progress

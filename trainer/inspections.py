@@ -2,18 +2,17 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edge_agent.errors import InputError
 from edge_agent.readers.cells import parse_count, parse_number
 from edge_agent.readers.columns import NamedTable, read_named_table
-from edge_agent.readers.headings import split_heading
+from edge_agent.readers.headings import WEAR_UNITS, split_heading
 from edge_agent.readers.table import WORKBOOKS
 from trainer.dated_table import read_dated_table
 from trainer.dates import Moment
-
-_UNITS = {"um": "um", "mm": "mm", "pct": "pct", "%": "pct"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +37,10 @@ class DatedInspection:
     tool: str
     station: str | None
     wear: float
+
+
+def tables_among(entries: Iterable[Path]) -> list[Path]:
+    return [e for e in entries if e.is_file() and e.stem.casefold() in ("inspections", "inspection")]
 
 
 def read_inspections(path: Path) -> Inspections:
@@ -89,10 +92,10 @@ def _wears(named: NamedTable) -> tuple[tuple[str, str], dict[int, float]]:
 def _wear_column(named: NamedTable) -> tuple[str, str, str]:
     """Its heading, quantity and unit."""
     found = [
-        (column, re.sub(r"[\s_-]+", "_", name) or "wear", _UNITS[unit])
+        (column, re.sub(r"[\s_-]+", "_", name) or "wear", WEAR_UNITS[unit])
         for column in named.columns
         for name, unit in [split_heading(column)]
-        if unit in _UNITS
+        if unit in WEAR_UNITS
     ]
     if len(found) != 1:
         fault = f"{' and '.join(f[0] for f in found)} could each be the wear" if found else "no wear column"

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from edge_agent.service.config import DEFAULT_TOOL
 from trainer.inspections import Inspection, Inspections
 from trainer.lives import MIN_STROKES, MOST_BYTES, MOST_STROKES, DataSet, Life, check_one_scale, thin
 from trainer.progress import progress
+from trainer.reading import Reading
 from trainer.recorded_wear import (
     Measured,
     inspections_in,
@@ -28,9 +28,6 @@ from trainer.recorded_wear import (
     station_life,
     without_untold_regrinds,
 )
-
-if TYPE_CHECKING:
-    from trainer.data import Reading
 
 _UNFIT = {"setup", "wrong_tool", "clipped", "missing_samples", "too_short"}
 _NEAR_SHARE = 0.05  # of a life: an inspection further from its recorded strokes says little about them
@@ -52,7 +49,7 @@ def is_recorded(path: Path) -> bool:
     return bool(recordings_under(path))
 
 
-def load_recorded(path: Path, reading: "Reading") -> DataSet:
+def load_recorded(path: Path, reading: Reading) -> DataSet:
     if reading.cam is not None:
         raise InputError("Recordings hold strokes that are already cut, and no cam. Leave out --cam.")
     beside = [] if is_life_folder(path) else sorted(path.iterdir())

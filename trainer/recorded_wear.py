@@ -12,7 +12,7 @@ from edge_agent.recordings.layout import life_name
 from edge_agent.recordings.lives import RecordedLife
 from edge_agent.recordings.survey import note, recordings_under
 from edge_agent.wear.growth import convert
-from trainer.inspections import read_inspections
+from trainer.inspections import read_inspections, tables_among
 
 _UNNAMED = "wear"
 
@@ -48,9 +48,8 @@ def inspections_in(path: Path, lives: Sequence[RecordedLife]) -> list[Measured]:
         for detail in [entry.record.detail]
     ]
     for folder in dict.fromkeys(each.resolve() for each in (*recordings_under(path), path)):
-        for table in sorted(folder.iterdir()):
-            if table.is_file() and table.stem.casefold() in ("inspections", "inspection"):
-                found += _from_table(table, lives)
+        for table in tables_among(sorted(folder.iterdir())):
+            found += _from_table(table, lives)
     return list({(each.life, each.station, each.stroke, each.photo): each for each in found}.values())
 
 

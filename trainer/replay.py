@@ -10,7 +10,7 @@ from edge_agent.pipeline.settings import ToolSettings
 from edge_agent.results import StrokeResult
 from edge_agent.types import Floats, Signal, Stroke
 from edge_agent.wear.model import ForceModel
-from trainer.data import Life
+from trainer.lives import Life
 from trainer.parallel import Workers
 from trainer.stations import seconds_a_life
 

@@ -9,8 +9,8 @@ from edge_agent.plain import Array
 from edge_agent.release import MADE_BY
 from edge_agent.types import Stroke
 from edge_agent.wear.model import ForceModel, ModelSpec
-from trainer.data import DataSet, Life, thin
 from trainer.force.dense import Dense, Fitted
+from trainer.lives import DataSet, Life, thin
 from trainer.options import FitOptions
 from trainer.run_files import read_run, stored_run
 

@@ -17,7 +17,7 @@ from edge_agent.pipeline.strokes import stroke_flaws
 from edge_agent.types import Floats, Ints, Signal, Stroke
 from edge_agent.watch.faults import WatchLimits
 from edge_agent.watch.monitor import Watch, judge
-from trainer.data import MIN_STROKES, DataSet, Life
+from trainer.lives import MIN_STROKES, DataSet, Life
 from trainer.parallel import HERE, Workers
 
 _STATION = re.compile(r"(?P<name>[^=@]+)(=(?P<channels>[^@]*))?(@(?P<start>[\d.]+)-(?P<stop>[\d.]+))?")

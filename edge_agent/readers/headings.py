@@ -3,6 +3,7 @@
 import re
 
 SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3, "us": 1e-6, "ns": 1e-9}
+WEAR_UNITS = {"um": "um", "mm": "mm", "pct": "pct", "%": "pct"}
 _CONVERSIONS = {
     "n": ("kN", 1e-3),
     "newton": ("kN", 1e-3),
@@ -21,7 +22,7 @@ _CONVERSIONS = {
 }
 _BRACKETED = re.compile(r"(.*?)[\s_]*[(\[]\s*([^\d()\[\]][^()\[\]]*?)\s*[)\]]")
 _SUFFIXED = re.compile(r"(?:(.*?)(?:[\s_]+in)?[\s_/-]+)?([^\s_/-]+)")
-_OTHER_UNITS = {"um", "mm", "pct", "%", "bar", "rpm", "deg"}
+_OTHER_UNITS = {*WEAR_UNITS, "bar", "rpm", "deg"}
 _LONGEST_HEADING = 200
 
 

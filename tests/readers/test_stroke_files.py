@@ -3,7 +3,8 @@ import pytest
 
 from edge_agent.errors import InputError
 from edge_agent.readers import open_recording
-from trainer.data import Reading, load_data
+from trainer.data import load_data
+from trainer.reading import Reading
 
 RNG = np.random.default_rng(0)
 LOAD = 300 * np.exp(-((np.linspace(-4, 6, 80)) ** 2))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from edge_agent.errors import InputError
-from trainer.data import Reading, load_data
+from trainer.data import load_data
+from trainer.reading import Reading
 
 RATE_HZ = 100
 CYCLE = np.exp(-(np.linspace(-9, 9, RATE_HZ) ** 2))  # one stroke a second

@@ -20,7 +20,8 @@ from edge_agent.recordings.lives import read_lives
 from tests.agent.rig import EDGE_AGENT, ask_agent, write_config
 from tests.mosquitto import wait_until
 from tests.recordings.shop import Shop, true_numbers
-from trainer.data import Reading, load_data
+from trainer.data import load_data
+from trainer.reading import Reading
 
 MANUAL = Path(__file__).parents[2] / "docs" / "recordings.md"
 HOSTILE = '=HYPERLINK("x")/../<b>ü'

@@ -10,7 +10,8 @@ import pytest
 from edge_agent.errors import InputError
 from edge_agent.types import Gap
 from tests.recordings.shop import Die, Shop, ShopClock, true_numbers
-from trainer.data import Reading, load_data
+from trainer.data import load_data
+from trainer.reading import Reading
 from trainer.recorded import is_recorded, recorded_frames
 
 TWO_STATIONS = {"die-12": {"stations": {"a": {"channels": ["station1"]}, "b": {"channels": ["station2"]}}}}

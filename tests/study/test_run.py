@@ -6,9 +6,10 @@ import pytest
 from edge_agent import features
 from edge_agent.force.views import View
 from trainer.cache import Cache
-from trainer.data import Reading, load_data
+from trainer.data import load_data
 from trainer.force.views import Described
 from trainer.parallel import HERE, Workers
+from trainer.reading import Reading
 from trainer.stations import split_stations
 from trainer.study import outcome
 from trainer.study.grid import Grid

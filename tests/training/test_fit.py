@@ -12,10 +12,12 @@ from edge_agent.types import Stroke
 from edge_agent.wear.model import ForceModel, ModelSpec
 from tests.core.press import Tool, life
 from tests.training.commands import report, trainer
-from trainer.data import Reading, load_data, thin
+from trainer.data import load_data
 from trainer.force.auto import AutoFitter
+from trainer.lives import thin
 from trainer.options import FitOptions
 from trainer.parallel import HERE
+from trainer.reading import Reading
 from trainer.replay import replay
 from trainer.run import load_run
 from trainer.stations import split_stations

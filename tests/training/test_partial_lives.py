@@ -7,12 +7,12 @@ import pytest
 
 from edge_agent.errors import InputError
 from tests.core.press import life
-from trainer.data import DataSet, Life
 from trainer.evaluate import evaluate
 from trainer.export.choose import trials
 from trainer.fit import fit
 from trainer.force.growth import GrowthFitter
 from trainer.inspections import Inspection, Inspections
+from trainer.lives import DataSet, Life
 from trainer.options import FitOptions
 from trainer.replay import replay
 from trainer.report.figures import figures

@@ -26,9 +26,10 @@ def evaluate(
     from edge_agent.bundle import load_force
     from edge_agent.bundle.manifest import RUN_FILE
     from trainer import evaluate as evaluation
-    from trainer.data import Reading, load_data
+    from trainer.data import load_data
     from trainer.output import check_folder, write_folder
     from trainer.parallel import open_workers
+    from trainer.reading import Reading
     from trainer.report.figures import figures
     from trainer.report.page import REPORT_FIGURES, REPORT_PAGE, report_files
     from trainer.report.terminal import print_figures

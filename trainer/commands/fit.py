@@ -55,10 +55,11 @@ def fit(
     """Fit a wear model to recorded tool lives, and report how well it does."""
     from edge_agent.bundle.manifest import RUN_FILE
     from trainer import fit as fitting
-    from trainer.data import Reading, load_data
+    from trainer.data import load_data
     from trainer.options import FitOptions
     from trainer.output import check_folder, write_folder
     from trainer.parallel import open_workers
+    from trainer.reading import Reading
     from trainer.report.figures import figures
     from trainer.report.page import REPORT_PAGE, report_files
     from trainer.report.terminal import print_figures

@@ -41,9 +41,10 @@ def study(
     """Compare every method of Niemietz et al. on recorded tool lives, by their scoring and a causal one."""
     from dataclasses import replace
 
-    from trainer.data import Reading, load_data
+    from trainer.data import load_data
     from trainer.output import check_folder, write_folder
     from trainer.parallel import open_workers
+    from trainer.reading import Reading
     from trainer.stations import split_stations
     from trainer.study.files import STUDY_JSON, STUDY_PAGE, print_best, study_files
     from trainer.study.grid import ESTIMATORS, METHODS, TEMPLATES, Grid, narrowed

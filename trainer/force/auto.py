@@ -13,7 +13,6 @@ from edge_agent.force.views import View
 from edge_agent.spreads import MAD_TO_SPREAD
 from edge_agent.types import Floats
 from edge_agent.wear.model import StationModel, scale_inputs
-from trainer.data import DataSet
 from trainer.force.basis import BLURS, bases
 from trainer.force.blocks import blocks_of, folds
 from trainer.force.calibration import calibrate, unbiased
@@ -22,6 +21,7 @@ from trainer.force.growth import GrowthFitter
 from trainer.force.selection import Candidate, averaged, nearly_best
 from trainer.force.signal_error import CoilAwareLine
 from trainer.force.views import Described, describe_lives, find_span
+from trainer.lives import DataSet
 from trainer.options import FitOptions
 from trainer.parallel import Workers
 from trainer.stations import StationData

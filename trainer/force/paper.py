@@ -10,7 +10,6 @@ from edge_agent.force.phases import STRIPPING, WHOLE
 from edge_agent.types import Floats, Ints
 from edge_agent.wear import estimators
 from edge_agent.wear.model import StationModel
-from trainer.data import DataSet
 from trainer.force.baselines import scaled_to_wear
 from trainer.force.blocks import blocks_of
 from trainer.force.calibration import calibrate, response
@@ -18,6 +17,7 @@ from trainer.force.dense import Fitted
 from trainer.force.growth import GrowthFitter
 from trainer.force.reduction import Reduction, Segments, reduce_by_autoencoder, reduce_by_pca
 from trainer.force.views import Described, describe_lives
+from trainer.lives import DataSet
 from trainer.options import FitOptions
 from trainer.parallel import Workers
 from trainer.stations import StationData, StationLife

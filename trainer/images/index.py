@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Literal
 
 from edge_agent.readers.columns import NamedTable, read_named_table
-from edge_agent.readers.headings import fold, split_heading
+from edge_agent.readers.headings import WEAR_UNITS, fold, split_heading
 from edge_agent.readers.table import open_table
 
 _IMAGE = ("image", "file", "filename", "path", "imagepath", "imagefile", "filepath", "picture", "photo")
-_LABEL = ("label", "class", "radius", "edgeradius", "wear")
+_LABEL = ("label", "labels", "class", "radius", "edgeradius", "wear")
 _PART = ("part", "partid", "partno", "partnumber", "workpiece", "workpieceid")
 _LIFE = ("life", "lifeid")
-_UNITS = {"um": "um", "mm": "mm", "pct": "pct", "%": "pct"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +42,7 @@ def read_index(index: Path) -> Listing:
     if label is None:
         raise named.table.fault(named.header_line, "there is no column named label")
     unit = split_heading(label)[1]
-    if unit and unit not in _UNITS:
+    if unit and unit not in WEAR_UNITS:
         raise named.table.fault(named.header_line, f"the unit {unit!r} is none of um, mm and pct")
     names_in = cache(_names_in)
     photos = []
@@ -56,7 +55,7 @@ def read_index(index: Path) -> Listing:
         if not file.is_file():
             raise named.table.fault(line, f"there is no picture {file}")
         photos.append(Photo(file, cells[label], fold(cells[group]) if (group := life or part) else str(file)))
-    return Listing(photos, "life" if life else "part", _UNITS.get(unit or ""))
+    return Listing(photos, "life" if life else "part", WEAR_UNITS.get(unit or ""))
 
 
 def _plain(heading: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from trainer.data import DataSet
+from trainer.lives import DataSet
 from trainer.parallel import HERE, Workers
 from trainer.stations import StationData, StationLife, seconds_a_life
 from trainer.study import scoring

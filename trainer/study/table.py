@@ -9,7 +9,7 @@ from typing import Any
 from edge_agent.force.phases import WHOLE
 from edge_agent.release import MADE_BY
 from edge_agent.wear.estimators import Estimator
-from trainer.data import DataSet
+from trainer.lives import DataSet
 from trainer.study.grid import Grid, Space
 from trainer.study.outcome import Outcome, Scored
 from trainer.study.run import StationStudy, mean_rmse
