@@ -12,10 +12,13 @@ import sys
 import tempfile
 from itertools import groupby
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from edge_agent.bundle import load_vision
+from edge_agent.simulator import optics
+from edge_agent.simulator.parts import render_part
 from edge_agent.vision.pictures import read_picture
 
 # From a random start the usual epochs, and V1's usual 224 px, would take hours on one core.
@@ -25,6 +28,7 @@ OPTIONS = {
     "paper-cnn": ("--epochs", "24"),
 }
 TEST_PARTS = 25  # of each radius
+MAGNIFICATIONS = (0.7, 0.8, 0.9, 1.1, 1.25, 1.4)
 
 
 def trainer(*words):
@@ -60,6 +64,13 @@ def rows(network, work):
         yield name, *scores([vision.conclude(views) for _, views in cases], [label for label, _ in cases])
 
 
+def flagged_share(vision, magnification):
+    """Of 200 parts through another lens, which is not how training makes its changes of scale."""
+    with patch.multiple(optics, _X_MM=optics._X_MM / magnification, _Y_MM=optics._Y_MM / magnification):
+        pictures = [render_part(4 * number, 700_000 + number) for number in range(200)]
+    return np.mean([bool(vision.see(picture).quality) for picture in pictures])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("networks", nargs="*", help=f"of {', '.join(OPTIONS)}; all by default")
@@ -79,6 +90,12 @@ def main():
         for network in options.networks or OPTIONS:
             for row in rows(network, work):
                 print(f"| `{' '.join((network, *OPTIONS[network]))}` | {' | '.join(row)} |", flush=True)
+        print("\n| Flagged at a magnification of |", " | ".join(map(str, MAGNIFICATIONS)), "|")
+        print("| --- " * (1 + len(MAGNIFICATIONS)) + "|")
+        for bundle in sorted(work.glob("*-bundle")):
+            vision = load_vision(bundle)
+            shares = (f"{100 * flagged_share(vision, each):.0f} %" for each in MAGNIFICATIONS)
+            print(f"| `{bundle.name.removesuffix('-bundle')}` | {' | '.join(shares)} |")
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ _ADVICE = {
     "blurred": "is blurred. Clean the lens and check the focus",
     "empty": "shows no part. Check the camera's aim and its delay",
     "wrong_size": "has another size than the training pictures. Check the camera's format and the bundle",
+    "wrong_scale": "shows the part larger or smaller than in training. Put camera and lens back, or retrain",
     "unfamiliar": "is unlike the training pictures. Check the light, the camera's aim and the bundle",
 }
 

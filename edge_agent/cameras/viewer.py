@@ -12,6 +12,7 @@ from edge_agent.cameras.latch import Latch
 from edge_agent.errors import InputError
 from edge_agent.types import PartSeen, Pixels, Sighting
 from edge_agent.vision.model import VisionModel
+from edge_agent.vision.zoom import ZoomMemory
 
 log = logging.getLogger(__name__)
 MOST_PICKS = 128
@@ -33,6 +34,7 @@ class Viewer:
         self._changed = threading.Condition()
         self._elapsed = 0  # the strokes of frames that gave no photo, which the next one carries
         self._decoded: Pixels | None = None
+        self._zoom = ZoomMemory()
         self._tally = Tally()
         self.flagged = 0
         self.frame_size: tuple[int, int] | None = None
@@ -89,7 +91,9 @@ class Viewer:
         if pick.shot.raw is None:  # so it could not be compared when it came
             quality += ("frozen",) * same_picture(pixels, self._decoded)
             self._decoded = pixels
-        return model.see(pixels) if model and not quality else Sighting(quality=quality)
+        if quality or not model:
+            return Sighting(quality=quality)
+        return self._zoom.review(model.see(pixels), model.id)
 
     def _count(self, fate: Fate, untold_strokes: int) -> None:
         with self._changed:

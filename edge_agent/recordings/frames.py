@@ -7,7 +7,7 @@ from edge_agent.recordings.contents import Caption
 from edge_agent.recordings.layout import life_name
 
 # These are about the model. Any other word, and any new one, is taken to be about the picture or the part.
-_HARMLESS = {"unfamiliar", "no_model", "model_mismatch", "no_station", "earlier_life"}
+_HARMLESS = {"unfamiliar", "wrong_scale", "no_model", "model_mismatch", "no_station", "earlier_life"}
 _JPEG_QUALITY = 95
 
 

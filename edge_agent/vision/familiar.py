@@ -8,7 +8,7 @@ from edge_agent.plain import Array
 from edge_agent.types import Floats, Pixels
 
 _LAYOUT_CELLS = 6  # along each side
-_BLACK_LEVEL = 8  # keeps the noise of dark cells out of the logarithm
+BLACK_LEVEL = 8  # keeps the noise of dark cells out of the logarithm
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,5 @@ def layout(picture: Pixels) -> Floats:
 
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
     cells = cv2.resize(grey, (_LAYOUT_CELLS, _LAYOUT_CELLS), interpolation=cv2.INTER_AREA)
-    levels: Floats = np.log(cells.ravel() + _BLACK_LEVEL)
+    levels: Floats = np.log(cells.ravel() + BLACK_LEVEL)
     return levels - float(levels.mean())

@@ -11,6 +11,7 @@ from edge_agent.vision.familiar import Familiar, layout
 from edge_agent.vision.framing import Framing
 from edge_agent.vision.guards import Guards, look
 from edge_agent.vision.readout import Readout
+from edge_agent.vision.zoom import WRONG_SCALE, Zoom
 from edge_agent.wear.photos import PhotoScale
 
 Network: TypeAlias = Callable[[Pixels], tuple[Floats, Floats]]  # a picture to its logits and embedding
@@ -31,12 +32,17 @@ class Optics:
     guards: Guards
     familiar: Familiar
     placing: Familiar | None  # of the layout, where wear is measured: a turned or shifted part reads wrongly
+    zoom: Zoom | None  # likewise
     readout: Readout
 
     def flaw(self, picture: Pixels) -> str | None:
         """What can be told without the network."""
         flaw = self.guards.flaw(look(picture))
         return flaw or (self.placing.flaw(layout(picture)) if self.placing else None)
+
+    def strangeness(self, picture: Pixels, embedding: Floats) -> str | None:
+        """What takes the network to tell."""
+        return self.familiar.flaw(embedding) or (self.zoom.flaw(picture, embedding) if self.zoom else None)
 
 
 @dataclass(frozen=True)
@@ -65,10 +71,12 @@ class VisionModel:
         if flaw := self.optics.flaw(picture):
             return flaw
         logits, embedding = self.network(picture)
-        return self.optics.familiar.flaw(embedding) or logits
+        return self.optics.strangeness(picture, embedding) or logits
 
     def conclude(self, views: Sequence[Floats | str]) -> Sighting:
         """One answer from what `examine` gave for views of one part. Flagged views have no say."""
-        if sound := [view for view in views if not isinstance(view, str)]:
+        words = tuple(dict.fromkeys(view for view in views if isinstance(view, str)))
+        sound = [view for view in views if not isinstance(view, str)]
+        if sound and WRONG_SCALE not in words:  # the views share one scale
             return self.optics.readout.sighting(np.array(sound), self.spec.labels)
-        return Sighting(quality=tuple(dict.fromkeys(view for view in views if isinstance(view, str))))
+        return Sighting(quality=words)

@@ -12,7 +12,8 @@ import pytest
 from edge_agent.cameras import grabber
 from edge_agent.cameras.base import CameraFault, Shot
 from edge_agent.cameras.folder import FolderCamera
-from tests.cameras.kit import MarkReader, Watching, marked, settings_of, stroke_news
+from edge_agent.types import Sighting
+from tests.cameras.kit import MarkReader, Watching, mark_of, marked, settings_of, stroke_news
 
 
 @pytest.fixture
@@ -114,3 +115,20 @@ def test_a_silent_free_camera_is_a_fault(watch, monkeypatch):
 def test_a_bug_in_a_driver_is_not_hidden(watch):
     with pytest.raises(ZeroDivisionError), watch(lambda _: 1 / 0) as watching:
         watching.wait(lambda: False)
+
+
+def test_photos_that_pass_among_many_of_the_wrong_scale_are_flagged_too(watch):
+    wrong = {3, *range(30, 60, 2)}
+
+    class Doubtful(MarkReader):
+        def see(self, pixels):
+            return Sighting(quality=("wrong_scale",)) if mark_of(pixels) in wrong else super().see(pixels)
+
+    def hundred(link):
+        yield from (Shot(link.now(), lambda n=n: marked(n)) for n in range(100))
+        yield from idle(link)
+
+    with watch(hundred, model=Doubtful()) as watching:
+        watching.wait(lambda: len(watching.parts) == 100)
+    flagged = [number for number, mark in enumerate(watching.marks) if mark is None]
+    assert flagged == [3, 30, 32, 34, 36, *range(38, 70)]

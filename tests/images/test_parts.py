@@ -101,6 +101,23 @@ def test_a_bad_picture_gets_a_word_and_no_answer(model, make, words):
     assert (seen.label, seen.confidence, seen.value) == (None, None, None)
 
 
+def closer(radius_um, seed):
+    return framed(render_part(radius_um, seed, size_px=132)[18:-18, 18:-18])
+
+
+def test_a_camera_that_was_moved_closer_is_noticed(model):
+    seen = [model.see(closer(radius_um, 2000 + n)) for n, radius_um in enumerate(RADII_UM * 10)]
+    words = [each.quality for each in seen if each.quality in ((), ("wrong_scale",))]
+    assert len(words) >= 15
+    assert words.count(("wrong_scale",)) >= len(words) / 2  # the agent distrusts the rest from a quarter on
+
+
+def test_one_view_of_the_wrong_scale_discredits_the_others(model):
+    sound = model.examine(photo(250, 7))
+    assert model.conclude([sound, "dark"]).label == "250um"
+    assert model.conclude([sound, "wrong_scale"]).value is None
+
+
 def test_another_data_set_is_flagged(model, outside_data):
     files = sorted((outside_data / "steel-surfaces").glob("*/*0.jpg"))
     assert len(files) > 100

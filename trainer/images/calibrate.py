@@ -17,6 +17,7 @@ from edge_agent.wear.photos import PhotoScale
 from trainer.images.augment import augment
 from trainer.images.labels import Labels
 from trainer.images.run import ImageRun
+from trainer.images.zoom import fit_zoom
 
 Outputs: TypeAlias = Callable[[Pixels], tuple[Floats, Floats]]  # pictures to logits and embeddings
 
@@ -32,9 +33,10 @@ def calibrate(run: ImageRun, outputs: Outputs) -> tuple[VisionSpec, Optics]:
     labels, truth = run.labels, run.validation.truth
     logits, embeddings = outputs(run.validation.pixels)
     known = np.concatenate([run.training.pixels, varied(run)])
-    gauge, scale, placing = None, None, None
+    gauge, scale, placing, zoom = None, None, None, None
     if labels.values and labels.unit:
         placing = fit_familiar(*(np.array([*map(layout, each)]) for each in (known, run.validation.pixels)))
+        zoom = fit_zoom(known, run.validation.pixels, lambda pictures: outputs(pictures)[1])
         gauge = fit_gauge(logits, truth, labels)
         truths = np.concatenate([truth, run.test.truth])
         errors = gauge.read(np.concatenate([logits, outputs(run.test.pixels)[0]])[:, None])[0] - truths
@@ -42,7 +44,8 @@ def calibrate(run: ImageRun, outputs: Outputs) -> tuple[VisionSpec, Optics]:
         bias = bias_spread(errors, truths, labels, lives)
         scale = PhotoScale(run.quantity, labels.unit, labels.values[0], labels.values[-1], bias)
     readout = Readout(fit_temperature(logits, labels.classes(truth)), gauge)
-    optics = Optics(run.framing, run.guards, fit_familiar(outputs(known)[1], embeddings), placing, readout)
+    familiar = fit_familiar(outputs(known)[1], embeddings)
+    optics = Optics(run.framing, run.guards, familiar, placing, zoom, readout)
     return VisionSpec(labels.names, scale, run.simulated), optics
 
 

@@ -64,7 +64,7 @@ def sightings(
 ) -> list[Sighting]:
     """What the agent would say, from outputs that are already computed."""
     words = (
-        optics.flaw(picture) or optics.familiar.flaw(embedding)
+        optics.flaw(picture) or optics.strangeness(picture, embedding)
         for picture, embedding in zip(pictures, embeddings, strict=True)
     )
     return [

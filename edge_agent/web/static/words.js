@@ -41,6 +41,7 @@ const UNKNOWN = {
   empty: "The photo shows no part.",
   frozen: "The camera sends the same picture again and again.",
   wrong_size: "The photo has another shape than the model was trained on.",
+  wrong_scale: "The part looks larger or smaller than the model was trained on.",
   model_changed: "The model was changed while the photo was judged.",
   stale: "The photo came too late.",
   no_station: "The config does not say which station the camera sees.",
