@@ -74,9 +74,12 @@ class VisionModel:
         return self.optics.strangeness(picture, embedding) or logits
 
     def conclude(self, views: Sequence[Floats | str]) -> Sighting:
-        """One answer from what `examine` gave for views of one part. Flagged views have no say."""
+        """One answer from what `examine` gave for views of one part.
+
+        Flagged views have no say, but the views share one scale, so a wrong one leaves no answer.
+        """
         words = tuple(dict.fromkeys(view for view in views if isinstance(view, str)))
         sound = [view for view in views if not isinstance(view, str)]
-        if sound and WRONG_SCALE not in words:  # the views share one scale
+        if sound and WRONG_SCALE not in words:
             return self.optics.readout.sighting(np.array(sound), self.spec.labels)
         return Sighting(quality=words)

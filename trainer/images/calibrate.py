@@ -36,7 +36,7 @@ def calibrate(run: ImageRun, outputs: Outputs) -> tuple[VisionSpec, Optics]:
     gauge, scale, placing, zoom = None, None, None, None
     if labels.values and labels.unit:
         placing = fit_familiar(*(np.array([*map(layout, each)]) for each in (known, run.validation.pixels)))
-        zoom = fit_zoom(known, run.validation.pixels, lambda pictures: outputs(pictures)[1])
+        zoom = fit_zoom(known, lambda pictures: outputs(pictures)[1], run.validation.pixels, embeddings)
         gauge = fit_gauge(logits, truth, labels)
         truths = np.concatenate([truth, run.test.truth])
         errors = gauge.read(np.concatenate([logits, outputs(run.test.pixels)[0]])[:, None])[0] - truths

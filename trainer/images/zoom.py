@@ -14,7 +14,9 @@ _LEAST_LIMIT = 0.1
 _DEVIATIONS = 4
 
 
-def fit_zoom(known: Pixels, held_out: Pixels, embed: Callable[[Pixels], Floats]) -> Zoom:
+def fit_zoom(
+    known: Pixels, embed: Callable[[Pixels], Floats], held_out: Pixels, held_out_embeddings: Floats
+) -> Zoom:
     """The limit lies beyond the held-out pictures, so it is wide where a part shows little of its scale."""
     truth = np.random.default_rng(0).uniform(-_REACH, _REACH, len(known))
     zoomed = np.array([*map(_zoomed, known, np.exp(truth))])
@@ -27,7 +29,7 @@ def fit_zoom(known: Pixels, held_out: Pixels, embed: Callable[[Pixels], Floats])
         [np.full(len(kind), _RIDGE * kind.sum() / cues.shape[1] + 1e-9) for kind in kinds]
     )
     weights = np.linalg.solve(cues.T @ cues + np.diag(ridges), cues.T @ truth).astype(np.float32)
-    readings = _cues(held_out, embed(held_out)) @ weights
+    readings = _cues(held_out, held_out_embeddings) @ weights
     return Zoom(weights, float(readings.mean()), max(_LEAST_LIMIT, _DEVIATIONS * float(readings.std())))
 
 
